@@ -1,0 +1,113 @@
+package lab
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Each is the name of a workload, of its main container and of its program.
+const (
+	repoServerName = "argocd-repo-server"
+	controllerName = "argocd-application-controller"
+	serverName     = "argocd-server"
+)
+
+func (a *ArgoCD) startRepoServer(ctx context.Context) error {
+	return a.cluster.lab.withPorts(ctx, 2, func(ports []port) error {
+		a.repoServer = ports[0].address()
+		return a.startComponent(ctx, repoServerName, healthy(ports[1]),
+			"--address="+loopback, "--port="+ports[0].String(),
+			"--metrics-address="+loopback, "--metrics-port="+ports[1].String())
+	})
+}
+
+// startClients starts the two components that call the repo-server.
+func (a *ArgoCD) startClients(ctx context.Context) error {
+	starting, ctx := errgroup.WithContext(ctx)
+	starting.Go(func() error { return a.startController(ctx) })
+	starting.Go(func() error { return a.startServer(ctx) })
+	return starting.Wait()
+}
+
+func (a *ArgoCD) startController(ctx context.Context) error {
+	return a.cluster.lab.withPorts(ctx, 2, func(ports []port) error {
+		return a.startComponent(ctx, controllerName, healthy(ports[0]),
+			"--repo-server="+a.repoServer, "--metrics-port="+ports[0].String(),
+			// Nothing listens there; the default is a name that only a cluster resolves.
+			"--commit-server="+ports[1].address())
+	})
+}
+
+func (a *ArgoCD) startServer(ctx context.Context) error {
+	return a.cluster.lab.withPorts(ctx, 3, func(ports []port) error {
+		return a.startComponent(ctx, serverName, a.findURL(ports[0]),
+			"--repo-server="+a.repoServer,
+			"--address="+loopback, "--port="+ports[0].String(),
+			"--metrics-address="+loopback, "--metrics-port="+ports[1].String(),
+			// Nothing listens there; the default is a name that only a cluster resolves.
+			"--dex-server="+ports[2].address())
+	})
+}
+
+func healthy(metrics port) probe {
+	return answersOK(plainClient, "http://"+metrics.address()+"/healthz")
+}
+
+// findURL passes once the server answers, and records the scheme that it answered in.
+func (a *ArgoCD) findURL(p port) probe {
+	return func(ctx context.Context) (err error) {
+		// A server with TLS redirects plain requests, so http passes only without it.
+		for _, scheme := range []string{"http://", "https://"} {
+			if err = answersOK(argoCDClient, scheme+p.address()+"/healthz")(ctx); err == nil {
+				a.URL = scheme + p.address()
+				return nil
+			}
+		}
+		return err
+	}
+}
+
+func (a *ArgoCD) startComponent(ctx context.Context, name string, ready probe, args ...string) error {
+	pod, err := a.cluster.readWorkload(ctx, a.namespace, name, name)
+	if err != nil {
+		return err
+	}
+	kubeconfig := a.path(name + ".kubeconfig")
+	if err := pod.writeKubeconfig(kubeconfig); err != nil {
+		return err
+	}
+	component := command{name: name, dir: a.dir, path: filepath.Join(a.path("bin"), name)}
+	component.args = slices.Concat(pod.args, args, []string{"--redis=" + a.redis})
+	component.env = slices.Concat(pod.env.list(), a.outsidePod(component.home(), kubeconfig).list())
+	running, err := a.cluster.lab.startReady(ctx, component, ready)
+	if err != nil {
+		return err
+	}
+	a.onStop(running.halt)
+	return nil
+}
+
+// outsidePod replaces the settings that hold only inside Argo CD's image.
+func (a *ArgoCD) outsidePod(home, kubeconfig string) environment {
+	helm := filepath.Join(home, "helm")
+	return environment{
+		"PATH":                      a.path("bin") + ":" + systemPath,
+		"KUBECONFIG":                kubeconfig,
+		"KUBECACHEDIR":              filepath.Join(home, "kubecache"),
+		"HELM_CACHE_HOME":           helm,
+		"HELM_CONFIG_HOME":          helm,
+		"HELM_DATA_HOME":            helm,
+		"ARGOCD_FAKE_IN_CLUSTER":    "true",
+		"ARGOCD_GPG_ENABLED":        "false",
+		"ARGOCD_APP_CONF_PATH":      a.dir,
+		"ARGOCD_SSH_DATA_PATH":      a.path(knownHostsConfigMap),
+		"ARGOCD_TLS_DATA_PATH":      a.path(tlsCertsConfigMap),
+		"ARGOCD_PLUGINSOCKFILEPATH": a.path("plugins"),
+		"ARGOCD_ASK_PASS_SOCK":      filepath.Join(a.socketDir, "askpass"),
+		// One process serves every shard.
+		"ARGOCD_CONTROLLER_REPLICAS": "1",
+	}
+}

@@ -1,0 +1,89 @@
+package lab
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Git serves repositories, read-only and without authentication.
+type Git struct {
+	lab     *Lab
+	dir     string
+	program string
+	port    port
+	mu      sync.Mutex
+}
+
+// StartGit starts git daemon, with no repositories yet.
+func (l *Lab) StartGit(ctx context.Context) (*Git, error) {
+	program, err := exec.LookPath("git")
+	if err != nil {
+		return nil, fmt.Errorf("find git: %w", err)
+	}
+	dir, err := l.newDir(l.dir, "git")
+	if err != nil {
+		return nil, err
+	}
+	g := &Git{lab: l, dir: dir, program: program}
+	if err := os.Mkdir(g.repositories(), 0o700); err != nil {
+		return nil, err
+	}
+	err = l.withPorts(ctx, 1, func(ports []port) error {
+		g.port = ports[0]
+		_, err := l.startReady(ctx, g.command("daemon", "--verbose", "--export-all", "--reuseaddr",
+			"--listen="+loopback, "--port="+g.port.String(), "--base-path="+g.repositories()), accepts(g.port))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// URL is the address to clone a repository from.
+func (g *Git) URL(repo string) string {
+	return "git://" + g.port.address() + "/" + repo
+}
+
+// Commit writes files, by path, to the branch main and returns the new revision.
+// Other files stay. The first commit creates the repository.
+func (g *Git) Commit(ctx context.Context, repo string, files map[string]string) (revision string, err error) {
+	if !filepath.IsLocal(repo) {
+		return "", fmt.Errorf("%q cannot name a repository", repo)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	dir := filepath.Join(g.repositories(), repo)
+	if _, err := g.lab.run(ctx, g.command("init", "--quiet", "--initial-branch=main", dir), ""); err != nil {
+		return "", err
+	}
+	if err := writeFiles(dir, files); err != nil {
+		return "", fmt.Errorf("commit to %s: %w", repo, err)
+	}
+	for _, args := range [][]string{
+		{"add", "--all", "--force"},
+		{"commit", "--quiet", "--allow-empty", "--message=Update " + repo},
+		{"rev-parse", "HEAD"},
+	} {
+		if revision, err = g.lab.run(ctx, g.command(append([]string{"-C", dir}, args...)...), ""); err != nil {
+			return "", err
+		}
+	}
+	return strings.TrimSpace(revision), nil
+}
+
+func (g *Git) repositories() string {
+	return filepath.Join(g.dir, "repositories")
+}
+
+func (g *Git) command(args ...string) command {
+	return command{name: "git", dir: g.dir, path: g.program, args: args, env: []string{
+		"GIT_AUTHOR_NAME=lab", "GIT_AUTHOR_EMAIL=lab@example.com",
+		"GIT_COMMITTER_NAME=lab", "GIT_COMMITTER_EMAIL=lab@example.com",
+	}}
+}

@@ -1,0 +1,28 @@
+package lab
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func TestGitServesWhatWasCommitted(t *testing.T) {
+	l := newLab(t)
+	g, err := l.StartGit(t.Context())
+	check(t, err)
+	_, err = g.Commit(t.Context(), "apps.git", map[string]string{"web/a.yaml": "a"})
+	check(t, err)
+	revision, err := g.Commit(t.Context(), "apps.git", map[string]string{"web/b.yaml": "b"})
+	check(t, err)
+
+	clone := filepath.Join(l.Dir(), "clone")
+	_, err = l.run(t.Context(), g.command("clone", "--branch=main", g.URL("apps.git"), clone), "")
+	check(t, err)
+	got, err := l.run(t.Context(), g.command("-C", clone, "ls-tree", "-r", "--name-only", revision), "")
+	check(t, err)
+	if want := "web/a.yaml\nweb/b.yaml\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if _, err := g.Commit(t.Context(), "apps.git", map[string]string{"../outside": ""}); err == nil {
+		t.Error("wrote outside the repository")
+	}
+}

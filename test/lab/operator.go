@@ -1,0 +1,160 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/argofleet/argofleet/hack/toolbox"
+)
+
+const (
+	operatorNamespace = "argofleet-system"
+	operatorName      = "argofleet-manager"
+	operatorContainer = "manager"
+
+	// OperatorUser is the name under which the operator appears in its own cluster's audit log.
+	OperatorUser = "system:serviceaccount:" + operatorNamespace + ":" + operatorName
+)
+
+// OperatorOptions configures an Operator.
+type OperatorOptions struct {
+	// Binary defaults to bin/manager in the checkout.
+	Binary string
+	// Args come last on the command line, so they override all others.
+	Args []string
+	// Env holds NAME=value entries that override the Deployment's.
+	Env []string
+}
+
+// Operator is the manager, running as a process in place of its Deployment's pod.
+type Operator struct {
+	cluster *Cluster
+	options OperatorOptions
+	base    command
+
+	mu      sync.Mutex
+	process *process
+}
+
+// InstallOperator applies config/default and waits until its CRDs are served.
+func (c *Cluster) InstallOperator(ctx context.Context) error {
+	root, err := toolbox.Root()
+	if err != nil {
+		return err
+	}
+	applied, err := c.Kubectl(ctx, "", "apply", "--output=name", "-k", filepath.Join(root, "config", "default"))
+	if err != nil {
+		return err
+	}
+	for _, object := range strings.Fields(applied) {
+		if name, ok := strings.CutPrefix(object, "customresourcedefinition.apiextensions.k8s.io/"); ok {
+			if err := poll(ctx, c.serves(name)); err != nil {
+				return fmt.Errorf("wait for the CRD %s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// serves passes once discovery lists a CRD, which follows its being established.
+func (c *Cluster) serves(crd string) probe {
+	plural, group, _ := strings.Cut(crd, ".")
+	return func(ctx context.Context) error {
+		served, err := c.Kubectl(ctx, "", "api-resources", "--output=name", "--api-group="+group)
+		if err == nil && !slices.Contains(strings.Fields(served), crd) {
+			return fmt.Errorf("%s does not list %s", group, plural)
+		}
+		return err
+	}
+}
+
+// StartOperator runs the manager with the arguments, environment and ServiceAccount
+// of the Deployment that InstallOperator made. It returns once /readyz answers.
+func (c *Cluster) StartOperator(ctx context.Context, options OperatorOptions) (*Operator, error) {
+	binary, err := managerBinary(options.Binary)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := c.lab.newDir(c.dir, "operator")
+	if err != nil {
+		return nil, err
+	}
+	o := &Operator{cluster: c, options: options, base: command{name: "manager", dir: dir, path: binary}}
+	if err := o.Start(ctx); err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+func managerBinary(path string) (string, error) {
+	if path == "" {
+		root, err := toolbox.Root()
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(root, "bin", "manager")
+	}
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("find the manager (run `make build`): %w", err)
+	}
+	return filepath.Abs(path)
+}
+
+// Start runs a stopped operator again, and reads its Deployment anew.
+func (o *Operator) Start(ctx context.Context) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.process != nil {
+		return errors.New("the operator has not been stopped")
+	}
+	pod, err := o.cluster.readWorkload(ctx, operatorNamespace, operatorName, operatorContainer)
+	if err != nil {
+		return err
+	}
+	kubeconfig := filepath.Join(o.base.dir, "manager.kubeconfig")
+	if err := pod.writeKubeconfig(kubeconfig); err != nil {
+		return err
+	}
+	return o.cluster.lab.withPorts(ctx, 1, func(ports []port) (err error) {
+		manager, health := o.base, ports[0].address()
+		manager.env = slices.Concat(pod.env.list(), o.options.Env)
+		manager.args = slices.Concat([]string{"--kubeconfig=" + kubeconfig}, pod.args, []string{
+			"--leader-elect=false",
+			"--metrics-bind-address=0",
+			"--health-probe-bind-address=" + health,
+			"--allow-loopback",
+		}, o.options.Args)
+		o.process, err = o.cluster.lab.startReady(ctx, manager, answersOK(plainClient, "http://"+health+"/readyz"))
+		return err
+	})
+}
+
+// Stop sends SIGTERM and waits. It is an error if the operator had crashed, exits
+// badly or has reported a data race. Stopping a stopped operator does nothing.
+func (o *Operator) Stop() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	stopping := o.process
+	if stopping == nil {
+		return nil
+	}
+	o.process = nil
+	err := stopping.terminate()
+	if _, report, found := strings.Cut(stopping.output(), "DATA RACE"); found {
+		report, _, _ = strings.Cut(report, "==================")
+		return errors.Join(fmt.Errorf("the operator reported a DATA RACE:%s", report), err)
+	}
+	return err
+}
+
+// Log returns all that the operator has printed, over all its runs.
+func (o *Operator) Log() (string, error) {
+	log, err := os.ReadFile(o.base.logPath())
+	return string(log), err
+}
