@@ -1,0 +1,35 @@
+package v1alpha1
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Common returns the part of the status that all kinds share.
+func (i *ArgoCDInstance) Common() *CommonStatus { return &i.Status.CommonStatus }
+
+// Common returns the part of the status that all kinds share.
+func (c *ManagedCluster) Common() *CommonStatus { return &c.Status.CommonStatus }
+
+// Common returns the part of the status that all kinds share.
+func (w *WorkloadApp) Common() *CommonStatus { return &w.Status.CommonStatus }
+
+// Suspended reports spec.suspend.
+func (i *ArgoCDInstance) Suspended() bool { return i.Spec.Suspend }
+
+// Suspended reports spec.suspend.
+func (c *ManagedCluster) Suspended() bool { return c.Spec.Suspend }
+
+// Suspended reports spec.suspend.
+func (w *WorkloadApp) Suspended() bool { return w.Spec.Suspend }
+
+// Instance returns the namespace and name of the ArgoCDInstance that this resource refers to.
+func (c *ManagedCluster) Instance() types.NamespacedName { return c.Spec.InstanceRef.from(c.Namespace) }
+
+// Instance returns the namespace and name of the ArgoCDInstance that this resource refers to.
+func (w *WorkloadApp) Instance() types.NamespacedName { return w.Spec.InstanceRef.from(w.Namespace) }
+
+func (r InstanceReference) from(namespace string) types.NamespacedName {
+	return types.NamespacedName{Namespace: cmp.Or(r.Namespace, namespace), Name: r.Name}
+}

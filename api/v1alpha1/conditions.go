@@ -1,0 +1,62 @@
+package v1alpha1
+
+// Condition types.
+const (
+	// ConditionReady is true once the current generation is proven to work.
+	ConditionReady = "Ready"
+	// ConditionReconciling is true while the operator waits or retries.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is true when nothing will happen until a person changes something.
+	ConditionStalled = "Stalled"
+
+	// ConditionInstalled is true once all of an ArgoCDInstance's objects are applied.
+	ConditionInstalled = "Installed"
+	// ConditionReachable is true while a ManagedCluster's API server answers.
+	ConditionReachable = "Reachable"
+	// ConditionSourceValid is true while a ManagedCluster's connection Secret is usable.
+	ConditionSourceValid = "SourceValid"
+)
+
+// Reasons that any kind may report.
+const (
+	ReasonSucceeded       = "Succeeded"
+	ReasonProgressing     = "Progressing"
+	ReasonSuspended       = "Suspended"
+	ReasonDeleting        = "Deleting"
+	ReasonInvalidSpec     = "InvalidSpec"
+	ReasonNotPermitted    = "NotPermitted"
+	ReasonConflict        = "Conflict"
+	ReasonRequestFailed   = "RequestFailed"
+	ReasonSecretNotFound  = "SecretNotFound"
+	ReasonInvalidSecret   = "InvalidSecret"
+	ReasonInstanceMissing = "InstanceNotFound"
+	ReasonInstancePending = "InstanceNotInstalled"
+)
+
+// Reasons of an ArgoCDInstance.
+const (
+	ReasonUnknownVersion = "UnknownVersion"
+	ReasonPodsNotReady   = "PodsNotReady"
+)
+
+// Reasons of a ManagedCluster.
+const (
+	ReasonUnreachable       = "Unreachable"
+	ReasonCredentialRefused = "CredentialRefused"
+)
+
+// Reasons of a WorkloadApp, and of the entries of its status.blocked.
+const (
+	ReasonNoClusters           = "NoClusters"
+	ReasonClusterNotFound      = "ClusterNotFound"
+	ReasonClusterNotRegistered = "ClusterNotRegistered"
+	ReasonApplicationFailed    = "ApplicationFailed"
+)
+
+// Reasons of events, besides the condition reasons above.
+const (
+	// EventChanged lists what one pass created, updated or deleted.
+	EventChanged = "Changed"
+	// EventLeftBehind lists what a deletion did not remove, and why.
+	EventLeftBehind = "LeftBehind"
+)
