@@ -1,0 +1,106 @@
+package apply
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// fieldSet is the API server's record of who manages what. Its keys are
+// "f:name" for a field, "k:{json}" for a list item with keys, and "v:json" for a
+// member of a set. An empty fieldSet stands for the whole value at that place.
+type fieldSet map[string]fieldSet
+
+// stillManages reports whether a manager holds every field of what it applied.
+func stillManages(managed *metav1.FieldsV1, applied map[string]any) bool {
+	var set fieldSet
+	if managed == nil || json.Unmarshal(managed.GetRawBytes(), &set) != nil || len(set) == 0 {
+		return false
+	}
+	// The fields that identify an object are never recorded.
+	applied = maps.Clone(applied)
+	delete(applied, "apiVersion")
+	delete(applied, "kind")
+	if metadata, ok := applied["metadata"].(map[string]any); ok {
+		metadata = maps.Clone(metadata)
+		delete(metadata, "name")
+		delete(metadata, "namespace")
+		applied["metadata"] = metadata
+	}
+	return set.covers(applied)
+}
+
+func (s fieldSet) covers(value any) bool {
+	if len(s) == 0 {
+		return true
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for name, field := range value {
+			inner, managed := s["f:"+name]
+			if !hollow(field) && (!managed || !inner.covers(field)) {
+				return false
+			}
+		}
+	case []any:
+		for _, item := range value {
+			if !s.coversItem(item) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s fieldSet) coversItem(item any) bool {
+	for element, inner := range s {
+		form, text, _ := strings.Cut(element, ":")
+		var identity any
+		if (form == "k" || form == "v") && json.Unmarshal([]byte(text), &identity) == nil && identifies(identity, item) && inner.covers(item) {
+			return true
+		}
+	}
+	return false
+}
+
+// identifies tolerates keys that the item leaves to a default, such as a port's protocol.
+func identifies(identity, item any) bool {
+	keys, keyed := identity.(map[string]any)
+	fields, isMap := item.(map[string]any)
+	if !keyed || !isMap {
+		return sameScalar(identity, item)
+	}
+	for name, key := range keys {
+		if field, set := fields[name]; set && !sameScalar(key, field) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameScalar compares as text, because one side's numbers are floats and the other's are not.
+func sameScalar(a, b any) bool {
+	return fmt.Sprint(a) == fmt.Sprint(b)
+}
+
+// hollow is true of a value with no field in it. The server may record nothing for those.
+func hollow(value any) bool {
+	switch value := value.(type) {
+	case nil:
+		return true
+	case []any:
+		return len(value) == 0
+	case map[string]any:
+		for _, field := range value {
+			if !hollow(field) {
+				return false
+			}
+		}
+		return true
+	default:
+		return false
+	}
+}

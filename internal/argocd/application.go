@@ -1,0 +1,140 @@
+// Package argocd knows Argo CD's formats: Applications and their verdict,
+// projects, and the Secrets that it reads. It does no I/O.
+//
+// Argo CD's own types cannot be imported without pinning all of Kubernetes, so
+// the types here hold just the fields that the operator writes or judges by.
+package argocd
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+)
+
+// Argo CD's API group, and the kinds in it that the operator writes.
+var (
+	GroupVersion    = schema.GroupVersion{Group: "argoproj.io", Version: "v1alpha1"}
+	ApplicationKind = GroupVersion.WithKind("Application")
+	ProjectKind     = GroupVersion.WithKind("AppProject")
+)
+
+// AnnotationRefresh asks Argo CD to compare an Application again. Argo CD removes it when done.
+const AnnotationRefresh = "argocd.argoproj.io/refresh"
+
+// AddToScheme registers the Application type.
+func AddToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(GroupVersion, &Application{}, &ApplicationList{})
+	metav1.AddToGroupVersion(scheme, GroupVersion)
+	return nil
+}
+
+// Application is part of an Argo CD Application. Never send it in an Update:
+// that would erase the fields that it lacks.
+//
+// +kubebuilder:object:root=true
+type Application struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              ApplicationSpec   `json:"spec"`
+	Operation         *Operation        `json:"operation,omitempty"`
+	Status            ApplicationStatus `json:"status,omitzero"`
+}
+
+// ApplicationList is a list of Applications.
+//
+// +kubebuilder:object:root=true
+type ApplicationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata"`
+	Items           []Application `json:"items"`
+}
+
+// ApplicationSpec is an Application's desired state.
+//
+// +kubebuilder:object:generate=true
+type ApplicationSpec struct {
+	Compared             `json:",inline"`
+	Project              string      `json:"project"`
+	SyncPolicy           *SyncPolicy `json:"syncPolicy,omitempty"`
+	RevisionHistoryLimit int64       `json:"revisionHistoryLimit,omitempty"`
+
+	// SourceHydrator would replace the source. It is read only so that adding one counts as an edit.
+	SourceHydrator *runtime.RawExtension `json:"sourceHydrator,omitempty"`
+}
+
+// Compared is the part of a spec that Argo CD records with each comparison.
+//
+// +kubebuilder:object:generate=true
+type Compared struct {
+	Source            v1alpha1.Source     `json:"source,omitzero"`
+	Sources           []v1alpha1.Source   `json:"sources,omitempty"`
+	Destination       Destination         `json:"destination"`
+	IgnoreDifferences []IgnoredDifference `json:"ignoreDifferences,omitempty"`
+}
+
+// AllSources returns the sources in effect: a list overrides the single one.
+func (c *Compared) AllSources() []v1alpha1.Source {
+	if len(c.Sources) > 0 {
+		return c.Sources
+	}
+	return []v1alpha1.Source{c.Source}
+}
+
+// Destination is a cluster, by server or by name, and a namespace in it.
+type Destination struct {
+	Server    string `json:"server,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// IgnoredDifference names fields that a comparison skips.
+//
+// +kubebuilder:object:generate=true
+type IgnoredDifference struct {
+	Group                 string   `json:"group,omitempty"`
+	Kind                  string   `json:"kind"`
+	Name                  string   `json:"name,omitempty"`
+	Namespace             string   `json:"namespace,omitempty"`
+	JSONPointers          []string `json:"jsonPointers,omitempty"`
+	JQPathExpressions     []string `json:"jqPathExpressions,omitempty"`
+	ManagedFieldsManagers []string `json:"managedFieldsManagers,omitempty"`
+}
+
+// SyncPolicy says when and how Argo CD syncs.
+//
+// +kubebuilder:object:generate=true
+type SyncPolicy struct {
+	Automated   *Automated `json:"automated,omitempty"`
+	SyncOptions []string   `json:"syncOptions,omitempty"`
+	Retry       *Retry     `json:"retry,omitempty"`
+}
+
+// Automated turns auto-sync on.
+//
+// +kubebuilder:object:generate=true
+type Automated struct {
+	Prune      bool `json:"prune,omitempty"`
+	SelfHeal   bool `json:"selfHeal,omitempty"`
+	AllowEmpty bool `json:"allowEmpty,omitempty"`
+
+	// Enabled is how Argo CD's UI turns auto-sync off from 3.1. It is never sent: older CRDs drop it.
+	Enabled *bool `json:"enabled,omitempty"`
+}
+
+// Retry says how a failed sync is tried again.
+type Retry struct {
+	Limit   int64   `json:"limit,omitempty"`
+	Backoff Backoff `json:"backoff,omitzero"`
+}
+
+// Backoff spaces out retries.
+type Backoff struct {
+	Duration    string `json:"duration,omitempty"`
+	Factor      int64  `json:"factor,omitempty"`
+	MaxDuration string `json:"maxDuration,omitempty"`
+}
+
+// Operation is a sync that was asked for. Only its presence matters here.
+type Operation struct{}

@@ -1,0 +1,63 @@
+package argocd
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+)
+
+// ApplicationStatus is what Judge needs of an Application's status. History and
+// resource lists, most of an Application's size, are left out and so never cached.
+//
+// +kubebuilder:object:generate=true
+type ApplicationStatus struct {
+	Sync           SyncStatus      `json:"sync,omitzero"`
+	Health         HealthStatus    `json:"health,omitzero"`
+	OperationState *OperationState `json:"operationState,omitempty"`
+	ReconciledAt   *metav1.Time    `json:"reconciledAt,omitempty"`
+	Conditions     []Condition     `json:"conditions,omitempty"`
+}
+
+// SyncStatus is the result of the last comparison.
+//
+// +kubebuilder:object:generate=true
+type SyncStatus struct {
+	Status     string   `json:"status"`
+	ComparedTo Compared `json:"comparedTo,omitzero"`
+	Revision   string   `json:"revision,omitempty"`
+	Revisions  []string `json:"revisions,omitempty"`
+}
+
+// HealthStatus is the worst health among an Application's resources.
+type HealthStatus struct {
+	Status string `json:"status,omitempty"`
+}
+
+// OperationState describes the running or the last sync.
+//
+// +kubebuilder:object:generate=true
+type OperationState struct {
+	Phase      string       `json:"phase"`
+	Message    string       `json:"message,omitempty"`
+	SyncResult *SyncResult  `json:"syncResult,omitempty"`
+	FinishedAt *metav1.Time `json:"finishedAt,omitempty"`
+}
+
+// SyncResult says what a sync deployed.
+//
+// +kubebuilder:object:generate=true
+type SyncResult struct {
+	Source    v1alpha1.Source   `json:"source,omitzero"`
+	Sources   []v1alpha1.Source `json:"sources,omitempty"`
+	Revision  string            `json:"revision"`
+	Revisions []string          `json:"revisions,omitempty"`
+}
+
+// Condition is a problem or a warning. It has no status: being present is the signal.
+//
+// +kubebuilder:object:generate=true
+type Condition struct {
+	Type               string       `json:"type"`
+	Message            string       `json:"message"`
+	LastTransitionTime *metav1.Time `json:"lastTransitionTime,omitempty"`
+}

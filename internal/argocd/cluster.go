@@ -1,0 +1,106 @@
+package argocd
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// How Argo CD knows the cluster that it runs in.
+const (
+	InClusterName   = "in-cluster"
+	InClusterServer = "https://kubernetes.default.svc"
+
+	// InClusterSecretName is shared by a namespace-scoped instance and an inCluster ManagedCluster.
+	InClusterSecretName = "cluster-in-cluster"
+)
+
+// Cluster is the content of a cluster Secret.
+type Cluster struct {
+	Name   string
+	Server string
+	Config ClusterConfig
+
+	// Namespace, when set, is the only one that Argo CD may use there.
+	Namespace string
+}
+
+// ClusterConfig is how Argo CD connects to a cluster.
+type ClusterConfig struct {
+	BearerToken string    `json:"bearerToken,omitempty"`
+	TLS         TLSConfig `json:"tlsClientConfig"`
+}
+
+// TLSConfig is how Argo CD verifies a cluster.
+type TLSConfig struct {
+	ServerName string `json:"serverName,omitempty"`
+	CAData     []byte `json:"caData,omitempty"`
+}
+
+// InCluster describes the cluster that an Argo CD of this scope runs in. It
+// has no credential: Argo CD then uses its own ServiceAccount.
+func InCluster(scope v1alpha1.Scope, home string) Cluster {
+	cluster := Cluster{Name: InClusterName, Server: InClusterServer}
+	if scope != v1alpha1.ScopeCluster {
+		cluster.Namespace = home
+	}
+	return cluster
+}
+
+// Secret returns the cluster Secret.
+func (c Cluster) Secret(namespace, name string) (*corev1.Secret, error) {
+	config, err := json.Marshal(c.Config)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the config of cluster %s: %w", c.Name, err)
+	}
+	data := map[string][]byte{"name": []byte(c.Name), "server": []byte(c.Server), "config": config}
+	if c.Namespace != "" {
+		data["namespaces"] = []byte(c.Namespace)
+	}
+	return TypedSecret(namespace, name, common.LabelValueSecretTypeCluster, data), nil
+}
+
+// ReadCluster reads a cluster Secret. Its name and server are returned even
+// with an error, which is about the config.
+func ReadCluster(secret *corev1.Secret) (Cluster, error) {
+	cluster := Cluster{
+		Name:      string(secret.Data["name"]),
+		Server:    string(secret.Data["server"]),
+		Namespace: string(secret.Data["namespaces"]),
+	}
+	if json.Unmarshal(secret.Data["config"], &cluster.Config) != nil {
+		// The decoder's own message could quote part of a token.
+		return cluster, errors.New(`key "config" is not valid JSON`)
+	}
+	return cluster, nil
+}
+
+// ClusterSecretLabels returns the label by which Argo CD finds cluster Secrets.
+func ClusterSecretLabels() map[string]string {
+	return map[string]string{common.LabelKeySecretType: common.LabelValueSecretTypeCluster}
+}
+
+// IsClusterSecret reports whether Argo CD would read a Secret as a cluster.
+func IsClusterSecret(secret metav1.Object) bool {
+	return secret.GetLabels()[common.LabelKeySecretType] == common.LabelValueSecretTypeCluster
+}
+
+// TypedSecret returns a Secret that Argo CD reads as a cluster, a repository or credentials.
+func TypedSecret(namespace, name, secretType string, data map[string][]byte) *corev1.Secret {
+	return &corev1.Secret{
+		TypeMeta: manifest.TypeMeta(manifest.Secret),
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: namespace,
+			Name:      name,
+			Labels:    map[string]string{common.LabelKeySecretType: secretType},
+		},
+		Data: data,
+	}
+}

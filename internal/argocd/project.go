@@ -1,0 +1,39 @@
+package argocd
+
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Project is the part of an AppProject that the operator writes for a WorkloadApp.
+//
+// +kubebuilder:object:root=true
+type Project struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              ProjectSpec `json:"spec"`
+}
+
+// ProjectSpec says what a project's Applications may do.
+//
+// +kubebuilder:object:generate=true
+type ProjectSpec struct {
+	Description              string             `json:"description,omitempty"`
+	SourceRepos              []string           `json:"sourceRepos,omitempty"`
+	Destinations             []Destination      `json:"destinations,omitempty"`
+	ClusterResourceWhitelist []metav1.GroupKind `json:"clusterResourceWhitelist,omitempty"`
+}
+
+// ServerPattern returns the glob that matches exactly one server. Without it,
+// the brackets of an IPv6 address would be read as a character class.
+func ServerPattern(server string) string {
+	var pattern strings.Builder
+	for _, char := range server {
+		if strings.ContainsRune(`*?\[]{}`, char) {
+			pattern.WriteByte('\\')
+		}
+		pattern.WriteRune(char)
+	}
+	return pattern.String()
+}

@@ -1,0 +1,169 @@
+package argocd
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+)
+
+// State is where an Application stands with its spec.
+type State string
+
+// The states of an Application.
+const (
+	Ready       State = "Ready"
+	Progressing State = "Progressing"
+	Failed      State = "Failed"
+)
+
+// Verdict is an Application's state and the reason for it.
+type Verdict struct {
+	State   State
+	Message string
+
+	// RefreshFrom, when set, is the time from which another comparison would tell more.
+	RefreshFrom time.Time
+	// RefreshUntil, when set, is the time after which it no longer would.
+	RefreshUntil time.Time
+}
+
+// NotComparedMessage is the verdict on a spec that Argo CD has not seen yet.
+const NotComparedMessage = "waiting for Argo CD to compare the current spec"
+
+// settlingTime is how long Argo CD's caches may need to see a new project or cluster.
+const settlingTime = 15 * time.Second
+
+// Judge says whether an Application is proven for the spec that it carries.
+// It has no observedGeneration, so freshness is worked out from what it compared, and when.
+func Judge(app *Application) Verdict {
+	for _, rule := range []func(*Application) (Verdict, bool){
+		beingDeleted, invalidSpec, notCompared, operating, errorCondition, failedSync, staleHealth, notGreen,
+	} {
+		if verdict, applies := rule(app); applies {
+			verdict.Message = withoutClock(verdict.Message)
+			return verdict
+		}
+	}
+	return Verdict{State: Ready}
+}
+
+// Same compares parts of Applications by meaning: an empty list equals none.
+func Same[T any](a, b T) bool {
+	return equality.Semantic.DeepEqual(a, b)
+}
+
+func beingDeleted(app *Application) (Verdict, bool) {
+	if app.DeletionTimestamp == nil {
+		return Verdict{}, false
+	}
+	if condition := findCondition(app, "DeletionError"); condition != nil {
+		return Verdict{State: Failed, Message: "cannot be deleted: " + condition.Message}, true
+	}
+	return Verdict{State: Progressing, Message: "the Application is being deleted, and is restored once it is gone"}, true
+}
+
+// invalidSpec comes before notCompared, because an invalid spec is never compared.
+// Argo CD also says this of a project or cluster that is newer than its caches,
+// and would then not look again for minutes.
+func invalidSpec(app *Application) (Verdict, bool) {
+	condition := findCondition(app, "InvalidSpecError")
+	if condition == nil {
+		return Verdict{}, false
+	}
+	verdict := Verdict{State: Failed, Message: condition.Message}
+	if since := condition.LastTransitionTime; since != nil {
+		verdict.RefreshFrom, verdict.RefreshUntil = since.Add(time.Second), since.Add(settlingTime)
+	}
+	return verdict, true
+}
+
+func notCompared(app *Application) (Verdict, bool) {
+	compared := &app.Status.Sync.ComparedTo
+	current := Same(compared.AllSources(), app.Spec.AllSources()) &&
+		compared.Destination == app.Spec.Destination &&
+		Same(compared.IgnoreDifferences, app.Spec.IgnoreDifferences)
+	return Verdict{State: Progressing, Message: NotComparedMessage}, !current
+}
+
+func operating(app *Application) (Verdict, bool) {
+	state := app.Status.OperationState
+	if state != nil && !slices.Contains([]string{"Succeeded", "Failed", "Error"}, state.Phase) {
+		return Verdict{State: Progressing, Message: strings.TrimSuffix("syncing: "+state.Message, ": ")}, true
+	}
+	return Verdict{State: Progressing, Message: "syncing"}, app.Operation != nil
+}
+
+func errorCondition(app *Application) (Verdict, bool) {
+	if condition := findCondition(app, "ComparisonError", "SyncError", "UnknownError", "DeletionError"); condition != nil {
+		return Verdict{State: Failed, Message: condition.Message}, true
+	}
+	return Verdict{}, false
+}
+
+// failedSync holds even for a Synced and Healthy app, as after a failed PostSync hook.
+func failedSync(app *Application) (Verdict, bool) {
+	state := app.Status.OperationState
+	if state == nil || state.Phase == "Succeeded" || state.SyncResult == nil {
+		return Verdict{}, false
+	}
+	result, sync := state.SyncResult, &app.Status.Sync
+	sources, sameRevision := []v1alpha1.Source{result.Source}, result.Revision == sync.Revision
+	if len(result.Sources) > 0 {
+		sources, sameRevision = result.Sources, slices.Equal(result.Revisions, sync.Revisions)
+	}
+	return Verdict{State: Failed, Message: "the sync failed: " + state.Message}, sameRevision && Same(sources, app.Spec.AllSources())
+}
+
+// staleHealth catches health that was assessed before the sync ended. The times
+// are whole seconds, so a tie proves nothing, and is common.
+func staleHealth(app *Application) (Verdict, bool) {
+	state, reconciled := app.Status.OperationState, app.Status.ReconciledAt
+	if state == nil || state.FinishedAt == nil || (reconciled != nil && reconciled.After(state.FinishedAt.Time)) {
+		return Verdict{}, false
+	}
+	return Verdict{
+		State:       Progressing,
+		Message:     "waiting for Argo CD to assess health after the sync",
+		RefreshFrom: state.FinishedAt.Add(time.Second),
+	}, true
+}
+
+func notGreen(app *Application) (Verdict, bool) {
+	sync, health := cmp.Or(app.Status.Sync.Status, "Unknown"), cmp.Or(app.Status.Health.Status, "Unknown")
+	verdict := Verdict{State: Progressing, Message: sync + " and " + health}
+	if health == "Degraded" {
+		verdict.State = Failed
+	}
+	return verdict, sync != "Synced" || health != "Healthy"
+}
+
+func findCondition(app *Application, types ...string) *Condition {
+	for i, condition := range app.Status.Conditions {
+		if slices.Contains(types, condition.Type) {
+			return &app.Status.Conditions[i]
+		}
+	}
+	return nil
+}
+
+var retryClock = regexp.MustCompile(`\.? Retrying attempt #\d+ at \d+:\d+[AP]M\.?`)
+
+// withoutClock keeps a message the same from one retry to the next, so that status stays still.
+func withoutClock(message string) string {
+	return retryClock.ReplaceAllString(message, "; retrying")
+}
+
+// WithoutFinalizers returns the finalizers that are not Argo CD's. Its own make
+// a deletion cascade to the workloads, or run delete hooks.
+func WithoutFinalizers(finalizers []string) []string {
+	return slices.DeleteFunc(slices.Clone(finalizers), func(finalizer string) bool {
+		name, _, _ := strings.Cut(finalizer, "/")
+		return strings.HasSuffix(name, ".argocd.argoproj.io")
+	})
+}

@@ -1,0 +1,64 @@
+// Package home is the one way to the place where an instance's Argo CD runs:
+// a live client, and a cache of that namespace that ends with the instance.
+package home
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+// Home is the cluster and namespace where one instance's Argo CD runs.
+type Home struct {
+	Instance  types.NamespacedName
+	Namespace string
+
+	// Live reads from and writes to the API server.
+	Live client.Client
+	// Cache serves the metadata of the kinds in Kinds. A read of any other fails.
+	Cache client.Reader
+	// Applications reads the operator's Applications from a cache that has seen every
+	// write made through it. It may be used once Serving is true.
+	Applications client.Client
+
+	// Registering is held from checking that a cluster's name and address are free to publishing them.
+	Registering sync.Mutex
+
+	cache       cache.Cache
+	synced      atomic.Bool
+	serving     atomic.Bool
+	crdsMissing atomic.Bool
+	crdChanged  chan struct{}
+	// followUps is used only by the goroutine that waits for the CRDs.
+	followUps int
+}
+
+// Serving reports whether Argo CD's own kinds exist and are cached.
+func (h *Home) Serving() bool {
+	return h.serving.Load()
+}
+
+// Holder returns the instance that Argo CD's settings here are labelled for, if any.
+func (h *Home) Holder(ctx context.Context) (types.NamespacedName, error) {
+	settings := manifest.Stub(manifest.ConfigMap, h.Namespace, common.ArgoCDConfigMapName)
+	if err := h.Cache.Get(ctx, manifest.Key(settings), settings); client.IgnoreNotFound(err) != nil {
+		return types.NamespacedName{}, fmt.Errorf("reading %s: %w", common.ArgoCDConfigMapName, err)
+	}
+	holder, _ := manifest.InstanceOwner.Of(settings)
+	return holder, nil
+}
+
+// Applier returns a writer of one resource's objects in this home.
+func (h *Home) Applier(kind manifest.OwnerKind, owner client.Object, journal *status.Journal) *apply.Applier {
+	return &apply.Applier{Live: h.Live, Cache: h.Cache, Kind: kind, Owner: manifest.Key(owner), Changed: journal.Changed}
+}

@@ -1,0 +1,65 @@
+package home
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/index"
+	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/tenancy"
+)
+
+// Target is an installed Argo CD that a resource may work through.
+type Target struct {
+	*Home
+	Scope v1alpha1.Scope
+}
+
+// Resolve follows an instanceRef. It goes by what is in the home, not by the
+// instance's status: a bad edit to the instance must not stop its clusters and apps.
+func (r *Registry) Resolve(ctx context.Context, referrer index.Referrer) (Target, error) {
+	key := referrer.Instance()
+	if err := tenancy.CheckReference(referrer.GetNamespace(), key); err != nil {
+		return Target{}, status.Stalled(v1alpha1.ReasonNotPermitted, "%v", err)
+	}
+	var instance v1alpha1.ArgoCDInstance
+	if err := r.cluster.GetCache().Get(ctx, key, &instance); apierrors.IsNotFound(err) {
+		return Target{}, status.Waiting(v1alpha1.ReasonInstanceMissing, "ArgoCDInstance %s does not exist; waiting for it to be created", key)
+	} else if err != nil {
+		return Target{}, fmt.Errorf("reading ArgoCDInstance %s: %w", key, err)
+	}
+
+	home := r.Get(key)
+	if home == nil || (!home.Serving() && !home.crdsMissing.Load()) {
+		return Target{}, status.Undecided("connecting to ArgoCDInstance %s", key)
+	}
+	holder, err := home.Holder(ctx)
+	if err != nil {
+		return Target{}, err
+	}
+	if holder != key || !home.Serving() {
+		return Target{}, status.Waiting(v1alpha1.ReasonInstancePending, "waiting for ArgoCDInstance %s to be installed; its own status says more", key)
+	}
+	return Target{Home: home, Scope: instance.Spec.Scope}, nil
+}
+
+// ResolveForDeletion returns a nil home when the resource has nowhere to clean
+// up: its instance is missing, or it was never allowed to use it.
+func (r *Registry) ResolveForDeletion(ctx context.Context, referrer index.Referrer) (*Home, error) {
+	key := referrer.Instance()
+	if tenancy.CheckReference(referrer.GetNamespace(), key) != nil {
+		return nil, nil //nolint:nilerr // a refused resource has written nothing
+	}
+	if err := r.live.Get(ctx, key, &v1alpha1.ArgoCDInstance{}); apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("reading ArgoCDInstance %s: %w", key, err)
+	}
+	if home := r.Get(key); home != nil {
+		return home, nil
+	}
+	return nil, status.Undecided("connecting to ArgoCDInstance %s", key)
+}

@@ -1,0 +1,120 @@
+package install
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// Release is upstream's objects for one version of Argo CD. It is shared, and so read-only.
+type Release struct {
+	// Version is the exact version that the objects were published for.
+	Version string
+	// CRDs are shared by all instances in a cluster, so they are never rendered or pruned.
+	CRDs []CRD
+	// Objects are those of a cluster-wide install, without the CRDs.
+	Objects []manifest.Object
+}
+
+// CRD is one of Argo CD's CRDs. It stays text until it has to be written: they are megabytes long.
+type CRD struct {
+	Name string
+	YAML []byte
+}
+
+var (
+	crdKind     = regexp.MustCompile(`(?m)^kind: CustomResourceDefinition\r?$`)
+	specSection = regexp.MustCompile(`(?m)^spec:`)
+)
+
+// ParseRelease reads upstream's install.yaml.
+func ParseRelease(version string, install []byte) (*Release, error) {
+	release := &Release{Version: version}
+	var err error
+	if release.CRDs, release.Objects, err = parseManifests(install); err != nil {
+		return nil, err
+	}
+	if len(release.CRDs) == 0 {
+		return nil, errors.New("it has no CRDs")
+	}
+	return release, nil
+}
+
+func parseManifests(text []byte) (crds []CRD, objects []manifest.Object, err error) {
+	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))))
+	for {
+		document, err := reader.Read()
+		switch {
+		case errors.Is(err, io.EOF):
+			return crds, objects, requireEssentials(objects)
+		case err != nil:
+			return nil, nil, fmt.Errorf("not YAML: %w", err)
+		case crdKind.Match(document):
+			crd, err := parseCRD(document)
+			if err != nil {
+				return nil, nil, err
+			}
+			crds = append(crds, crd)
+		case !blank(document):
+			object, err := manifest.Decode(document)
+			if err != nil {
+				return nil, nil, err
+			}
+			objects = append(objects, object)
+		}
+	}
+}
+
+// parseCRD reads only as far as the spec.
+func parseCRD(document []byte) (CRD, error) {
+	head := document
+	if at := specSection.FindIndex(document); at != nil {
+		head = document[:at[0]]
+	}
+	var header metav1.PartialObjectMetadata
+	if err := yaml.Unmarshal(head, &header); err != nil || header.Name == "" {
+		return CRD{}, errors.New("one of its CRDs has no name")
+	}
+	return CRD{Name: header.Name, YAML: bytes.Clone(document)}, nil
+}
+
+func blank(document []byte) bool {
+	for line := range bytes.Lines(document) {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' && string(line) != "---" {
+			return false
+		}
+	}
+	return true
+}
+
+// requireEssentials lets the renderer take these objects for granted.
+func requireEssentials(objects []manifest.Object) error {
+	for _, essential := range []string{
+		"ConfigMap " + common.ArgoCDConfigMapName,
+		"ConfigMap " + common.ArgoCDCmdParamsConfigMapName,
+		"ConfigMap " + common.ArgoCDRBACConfigMapName,
+		"ConfigMap " + common.ArgoCDKnownHostsConfigMapName,
+		"ConfigMap " + common.ArgoCDTLSCertsConfigMapName,
+		"Secret " + common.ArgoCDSecretName,
+		"Service " + ServerName,
+		"Deployment " + ServerName,
+		"StatefulSet " + ControllerName,
+	} {
+		if !slices.ContainsFunc(objects, func(object manifest.Object) bool { return manifest.Describe(object) == essential }) {
+			return fmt.Errorf("it has no %s", essential)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package install
+
+import (
+	_ "embed" // for the health checks
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/yaml"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/names"
+)
+
+var (
+	//go:embed health/application.lua
+	applicationHealth string
+	//go:embed health/argofleet.lua
+	argofleetHealth string
+	//go:embed health/crossplane.lua
+	crossplaneHealth string
+)
+
+// Keys of argocd-cm.
+const (
+	trackingMethodKey = "application.resourceTrackingMethod"
+	installationIDKey = "installationID"
+	healthKeyPrefix   = "resource.customizations.health."
+)
+
+func (r *rendering) writeSettings() error {
+	if err := checkKeys("config", r.spec.Config); err != nil {
+		return err
+	}
+	defaults, err := r.defaultSettings()
+	if err != nil {
+		return err
+	}
+	settings := r.mergeData(common.ArgoCDConfigMapName, defaults, r.spec.Config)
+	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationArgoCDVersion, r.Version)
+	return nil
+}
+
+func (r *rendering) defaultSettings() (map[string]string, error) {
+	// A ConfigMap key cannot hold a wildcard, so these go under the older, single key.
+	wildcards, err := yaml.Marshal(map[string]map[string]string{
+		"*.crossplane.io/*": {"health.lua": crossplaneHealth},
+		"*.upbound.io/*":    {"health.lua": crossplaneHealth},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("encoding health checks: %w", err)
+	}
+	defaults := map[string]string{
+		// Crossplane copies labels from a claim to its composite, which label tracking would then prune.
+		trackingMethodKey: "annotation",
+		// Not the UID: the ID is stamped on every workload, and has to survive a restore.
+		installationIDKey:         "argofleet-" + names.Hash(r.Instance.Namespace, r.Instance.Name),
+		"resource.compareoptions": "ignoreAggregatedRoles: true\n",
+		"resource.customizations": string(wildcards),
+
+		healthKeyPrefix + "argoproj.io_Application": applicationHealth,
+	}
+	for _, owner := range manifest.OwnerKinds() {
+		defaults[healthKeyPrefix+v1alpha1.GroupVersion.Group+"_"+owner.Kind] = argofleetHealth
+	}
+	if r.spec.Scope != v1alpha1.ScopeCluster {
+		// Otherwise one kind that it may not list fails Argo CD's whole cache.
+		defaults["resource.respectRBAC"] = "strict"
+	}
+	return defaults, nil
+}
+
+// checkKeys refuses what the API server would, before anything is half applied.
+func checkKeys(field string, data map[string]string) error {
+	for _, key := range slices.Sorted(maps.Keys(data)) {
+		if problems := validation.IsConfigMapKey(key); len(problems) > 0 {
+			return fmt.Errorf("spec.%s has key %q: %s", field, key, strings.Join(problems, "; "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package lifecycle
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+const (
+	workers     = 8
+	passTimeout = 5 * time.Minute
+)
+
+// Controller starts the definition of a kind's controller.
+func Controller(mgr manager.Manager, blank Resource) *builder.Builder {
+	return builder.ControllerManagedBy(mgr).
+		For(blank, builder.WithPredicates(predicate.Funcs{UpdateFunc: intentChanged})).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: workers,
+			ReconciliationTimeout:   passTimeout,
+			// The default ceiling of 16 minutes would hide a repair for too long.
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute),
+		})
+}
+
+// intentChanged ignores the controller's own status writes, which would defeat backoff.
+func intentChanged(update event.UpdateEvent) bool {
+	before, after := update.ObjectOld, update.ObjectNew
+	resource, ok := after.(Resource)
+	return !ok || len(resource.Common().Conditions) == 0 ||
+		before.GetUID() != after.GetUID() ||
+		before.GetGeneration() != after.GetGeneration() ||
+		!maps.Equal(before.GetLabels(), after.GetLabels()) ||
+		!slices.Equal(before.GetFinalizers(), after.GetFinalizers())
+}

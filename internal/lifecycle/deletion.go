@@ -1,0 +1,75 @@
+package lifecycle
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get
+
+// Cause is why a resource is being deleted.
+type Cause int
+
+// The causes of a deletion.
+const (
+	// Requested means that someone deleted this very resource.
+	Requested Cause = iota
+	// NamespaceTerminating means that its namespace is going. Nothing may be waited for, and no workload removed.
+	NamespaceTerminating
+	// Uninstalling means that argofleet's CRDs are going. Nothing at all is removed.
+	Uninstalling
+)
+
+const (
+	// RecheckDeletion is how often a waiting deletion looks at what is not watched, such as its namespace.
+	RecheckDeletion = 5 * time.Second
+
+	defaultDeletionTimeout = 10 * time.Minute
+)
+
+// TimeLeft returns how much of a deletionTimeout remains, counted from start.
+func TimeLeft(start *metav1.Time, timeout *metav1.Duration) time.Duration {
+	if timeout == nil {
+		return time.Until(start.Add(defaultDeletionTimeout))
+	}
+	return time.Until(start.Add(timeout.Duration))
+}
+
+func causeOfDeletion(ctx context.Context, live client.Reader, resource client.Object) (Cause, error) {
+	if uninstalling, err := IsUninstalling(ctx, live); uninstalling || err != nil {
+		return Uninstalling, err
+	}
+	if going, err := isGoing(ctx, live, manifest.Stub(manifest.Namespace, "", resource.GetNamespace())); going || err != nil {
+		return NamespaceTerminating, err
+	}
+	return Requested, nil
+}
+
+// IsUninstalling reports whether any of argofleet's CRDs is being deleted, or is gone.
+func IsUninstalling(ctx context.Context, live client.Reader) (bool, error) {
+	for _, owner := range manifest.OwnerKinds() {
+		name := strings.ToLower(owner.Kind) + "s." + v1alpha1.GroupVersion.Group
+		if going, err := isGoing(ctx, live, manifest.Stub(manifest.CRD, "", name)); going || err != nil {
+			return going, err
+		}
+	}
+	return false, nil
+}
+
+func isGoing(ctx context.Context, live client.Reader, object *metav1.PartialObjectMetadata) (bool, error) {
+	description := manifest.Describe(object)
+	err := live.Get(ctx, manifest.Key(object), object)
+	if client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("reading %s: %w", description, err)
+	}
+	return err != nil || object.DeletionTimestamp != nil, nil
+}

@@ -1,0 +1,92 @@
+package manifest
+
+import (
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+)
+
+// The built-in kinds that the operator handles.
+var (
+	ServiceAccount     = corev1.SchemeGroupVersion.WithKind("ServiceAccount")
+	ConfigMap          = corev1.SchemeGroupVersion.WithKind("ConfigMap")
+	Secret             = corev1.SchemeGroupVersion.WithKind("Secret")
+	Service            = corev1.SchemeGroupVersion.WithKind("Service")
+	Pod                = corev1.SchemeGroupVersion.WithKind("Pod")
+	Namespace          = corev1.SchemeGroupVersion.WithKind("Namespace")
+	Role               = rbacv1.SchemeGroupVersion.WithKind("Role")
+	RoleBinding        = rbacv1.SchemeGroupVersion.WithKind("RoleBinding")
+	ClusterRole        = rbacv1.SchemeGroupVersion.WithKind("ClusterRole")
+	ClusterRoleBinding = rbacv1.SchemeGroupVersion.WithKind("ClusterRoleBinding")
+	Deployment         = appsv1.SchemeGroupVersion.WithKind("Deployment")
+	StatefulSet        = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
+	NetworkPolicy      = networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")
+	CRD                = schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}
+)
+
+// decodable holds a blank object of each kind that Argo CD's manifests may contain.
+var decodable = map[schema.GroupVersionKind]Object{
+	ServiceAccount:     &corev1.ServiceAccount{},
+	ConfigMap:          &corev1.ConfigMap{},
+	Secret:             &corev1.Secret{},
+	Service:            &corev1.Service{},
+	Role:               &rbacv1.Role{},
+	RoleBinding:        &rbacv1.RoleBinding{},
+	ClusterRole:        &rbacv1.ClusterRole{},
+	ClusterRoleBinding: &rbacv1.ClusterRoleBinding{},
+	Deployment:         &appsv1.Deployment{},
+	StatefulSet:        &appsv1.StatefulSet{},
+	NetworkPolicy:      &networkingv1.NetworkPolicy{},
+}
+
+// ClusterScoped reports whether objects of one of the kinds above belong to no namespace.
+func ClusterScoped(kind schema.GroupVersionKind) bool {
+	return kind == ClusterRole || kind == ClusterRoleBinding || kind == CRD || kind == Namespace
+}
+
+// Stub returns an object that has only a kind and a name, for reading metadata into.
+func Stub(kind schema.GroupVersionKind, namespace, name string) *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{
+		TypeMeta:   TypeMeta(kind),
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
+	}
+}
+
+// StubList returns an empty list for reading the metadata of a kind into.
+func StubList(kind schema.GroupVersionKind) *metav1.PartialObjectMetadataList {
+	kind.Kind += "List"
+	return &metav1.PartialObjectMetadataList{TypeMeta: TypeMeta(kind)}
+}
+
+// Decode reads one YAML or JSON document into its kind's own type. An unknown
+// field is an error, because it would otherwise be dropped in silence.
+func Decode(document []byte) (Object, error) {
+	text, err := yaml.YAMLToJSON(document)
+	if err != nil {
+		return nil, fmt.Errorf("not YAML: %w", err)
+	}
+	var header metav1.PartialObjectMetadata
+	if err := json.UnmarshalCaseSensitivePreserveInts(text, &header); err != nil {
+		return nil, fmt.Errorf("not a Kubernetes object: %w", err)
+	}
+	blank, known := decodable[header.GroupVersionKind()]
+	if !known {
+		return nil, fmt.Errorf("this operator cannot manage kind %q of %q", header.Kind, header.APIVersion)
+	}
+	object := Copy(blank)
+	unknown, err := json.UnmarshalStrict(text, object)
+	if err == nil && len(unknown) > 0 {
+		err = unknown[0]
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", Describe(&header), err)
+	}
+	return object, nil
+}

@@ -1,0 +1,57 @@
+// Package manifest holds what the pure packages need to handle Kubernetes
+// objects without a client: a common interface, decoding, and owner labels.
+package manifest
+
+import (
+	"fmt"
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Object is a Kubernetes object that knows its own kind.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// KindOf returns the object's group, version and kind.
+func KindOf(object runtime.Object) schema.GroupVersionKind {
+	return object.GetObjectKind().GroupVersionKind()
+}
+
+// TypeMeta returns the apiVersion and kind fields of an object of this kind.
+func TypeMeta(kind schema.GroupVersionKind) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind}
+}
+
+// Describe names an object for people, and uniquely within one home.
+func Describe(object Object) string {
+	return KindOf(object).Kind + " " + object.GetName()
+}
+
+// Copy returns a deep copy.
+func Copy[T runtime.Object](object T) T {
+	return object.DeepCopyObject().(T) //nolint:forcetypeassert // a copy has its original's type
+}
+
+// Merge returns a new map in which later layers win.
+func Merge[V any](layers ...map[string]V) map[string]V {
+	merged := map[string]V{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
+
+// Fields returns the fields that express the object's intent: all but status.
+func Fields(object Object) (map[string]any, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object.DeepCopyObject())
+	if err != nil {
+		return nil, fmt.Errorf("encoding %s: %w", Describe(object), err)
+	}
+	delete(fields, "status")
+	return fields, nil
+}

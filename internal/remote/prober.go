@@ -1,0 +1,168 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/argofleet/argofleet/internal/connection"
+)
+
+// How often a connection is probed: while it works, and while it does not.
+const (
+	healthyInterval = time.Minute
+	firstRetry      = time.Second
+	lastRetry       = 30 * time.Second
+)
+
+// Health is what the last probe of a connection found.
+type Health int
+
+// The states of a connection.
+const (
+	// Unknown means that the first probe has not finished.
+	Unknown Health = iota
+	Unreachable
+	// Rejected means that the cluster answers, and does not accept the credential.
+	Rejected
+	// Limited means that the credential is accepted, and may not do everything.
+	Limited
+	Administrator
+)
+
+// Probe is the result of one probe.
+type Probe struct {
+	Health Health
+	// Problem explains Unreachable, Rejected and Limited.
+	Problem string
+	Version string
+}
+
+// Accepted reports whether calls with this connection are worth making.
+func (p Probe) Accepted() bool {
+	return p.Health == Limited || p.Health == Administrator
+}
+
+// Probe tries a connection once, and waits for the answer.
+func (g Guard) Probe(ctx context.Context, to connection.Connection) Probe {
+	cluster, err := g.Connect(to)
+	if err != nil {
+		return Probe{Health: Unreachable, Problem: err.Error()}
+	}
+	defer cluster.Close()
+	administrator, err := cluster.IsAdministrator(ctx)
+	switch {
+	case Refused(err):
+		return Probe{Health: Rejected, Problem: cluster.Explain(err)}
+	case err != nil:
+		return Probe{Health: Unreachable, Problem: cluster.Explain(err)}
+	case !administrator:
+		return Probe{Health: Limited, Problem: "the credential is not a cluster administrator's"}
+	}
+	// The version is only for people to read, so a proxy that hides it fails nothing.
+	version, _ := cluster.Version(ctx)
+	return Probe{Health: Administrator, Version: version}
+}
+
+// Prober probes connections in the background, so that no worker ever waits for
+// a dead cluster. As a controller's source, it wakes a resource whose result changes.
+type Prober struct {
+	Guard Guard
+
+	mutex   sync.Mutex
+	watches map[Subject]*watch
+	// start launches a watch's goroutine. It is set once the controller runs.
+	start func(Subject, *watch)
+}
+
+// Subject is one of a resource's connections.
+type Subject struct {
+	Resource types.NamespacedName
+	Role     string
+}
+
+type watch struct {
+	connection connection.Connection
+	last       Probe
+	stop       context.CancelFunc
+}
+
+// Start implements a controller's source.
+func (p *Prober) Start(ctx context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.start != nil {
+		return errors.New("a Prober serves one controller")
+	}
+	p.watches = map[Subject]*watch{}
+	p.start = func(subject Subject, w *watch) {
+		watchCtx, stop := context.WithCancel(ctx)
+		w.stop = stop
+		go p.run(watchCtx, w, func() { queue.Add(reconcile.Request{NamespacedName: subject.Resource}) })
+	}
+	return nil
+}
+
+// String names the source in the controller's log.
+func (*Prober) String() string { return "cluster probes" }
+
+// Last returns at once with the last result for this connection, and keeps probing it until Forget.
+func (p *Prober) Last(subject Subject, to connection.Connection) Probe {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if current := p.watches[subject]; current != nil {
+		if reflect.DeepEqual(current.connection, to) {
+			return current.last
+		}
+		current.stop()
+	}
+	p.watches[subject] = &watch{connection: to}
+	p.start(subject, p.watches[subject])
+	return Probe{}
+}
+
+// Forget stops probing a subject, and drops its credential from memory.
+func (p *Prober) Forget(subject Subject) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if current := p.watches[subject]; current != nil {
+		current.stop()
+		delete(p.watches, subject)
+	}
+}
+
+func (p *Prober) run(ctx context.Context, w *watch, wake func()) {
+	retry := firstRetry
+	for {
+		probe := p.Guard.Probe(ctx, w.connection)
+		if ctx.Err() != nil {
+			return
+		}
+		p.mutex.Lock()
+		changed := probe != w.last
+		w.last = probe
+		p.mutex.Unlock()
+		if changed {
+			wake()
+		}
+
+		delay := healthyInterval
+		if probe.Health == Administrator {
+			retry = firstRetry
+		} else {
+			delay, retry = retry, min(2*retry, lastRetry)
+		}
+		select {
+		case <-time.After(wait.Jitter(delay, 0.1)):
+		case <-ctx.Done():
+			return
+		}
+	}
+}

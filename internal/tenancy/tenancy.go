@@ -1,0 +1,63 @@
+// Package tenancy decides what a resource may ask for. A spec never authorises
+// itself: whatever reaches past its namespace is granted by the operator's configuration.
+package tenancy
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// Policy is the operator's configuration of trust.
+type Policy struct {
+	// Trusted lists the namespaces whose authors are cluster administrators.
+	Trusted []string
+}
+
+// Trusts reports whether the authors in a namespace are cluster administrators.
+func (p Policy) Trusts(namespace string) bool {
+	return slices.Contains(p.Trusted, namespace)
+}
+
+// CheckInstance refuses what an instance's spec asks for and its namespace may not have.
+func (p Policy) CheckInstance(instance *v1alpha1.ArgoCDInstance) error {
+	if instance.Spec.Scope == v1alpha1.ScopeCluster {
+		return p.require(instance.Namespace, "scope: Cluster")
+	}
+	return nil
+}
+
+// CheckObjects is the last word before anything is applied. It looks at the
+// final objects, so that no field can get around it.
+func (p Policy) CheckObjects(namespace string, objects []manifest.Object) error {
+	for _, object := range objects {
+		if manifest.ClusterScoped(manifest.KindOf(object)) {
+			if err := p.require(namespace, manifest.Describe(object)); err != nil {
+				return err
+			}
+		} else if object.GetNamespace() != namespace {
+			return fmt.Errorf("%s would be in namespace %q, and an instance writes only to its own", manifest.Describe(object), object.GetNamespace())
+		}
+	}
+	return nil
+}
+
+func (p Policy) require(namespace, what string) error {
+	if p.Trusts(namespace) {
+		return nil
+	}
+	return fmt.Errorf("%s needs a trusted namespace; a cluster administrator can add %q to the operator's --trusted-namespaces", what, namespace)
+}
+
+// CheckReference refuses an instanceRef that a resource in this namespace may not make.
+func CheckReference(namespace string, instance types.NamespacedName) error {
+	if namespace == instance.Namespace {
+		return nil
+	}
+	return fmt.Errorf("ArgoCDInstance %s accepts no resources from namespace %q; someone who may write to namespace %q can create this one there",
+		instance, namespace, instance.Namespace)
+}
