@@ -1,0 +1,46 @@
+// Command manager is the argofleet operator.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/go-logr/logr"
+	_ "golang.org/x/crypto/x509roots/fallback" // the image has no files, so it has no CA bundle
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+)
+
+func main() {
+	options, err := parseOptions(os.Args[1:], os.LookupEnv, os.Stderr)
+	if errors.Is(err, flag.ErrHelp) {
+		return
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "manager:", err)
+		os.Exit(2)
+	}
+	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: options.logLevel}))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	if err := run(signals.SetupSignalHandler(), options); err != nil {
+		logger.Error(err, "the manager has stopped")
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, options *options) error {
+	mgr, err := newManager(options)
+	if err != nil {
+		return err
+	}
+	if err := addControllers(ctx, mgr, options); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+	"unicode"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+)
+
+type options struct {
+	metricsAddress    string
+	probeAddress      string
+	leaderElect       bool
+	logLevel          slog.Level
+	trustedNamespaces namespaces
+	allowLoopback     bool
+}
+
+// parseOptions reads each flag from the command line, or else from its environment variable.
+func parseOptions(args []string, lookupEnv func(string) (string, bool), help io.Writer) (*options, error) {
+	o := &options{}
+	flags := o.flags()
+	flags.SetOutput(io.Discard)
+	if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+		_, _ = io.WriteString(help, "Usage: manager [flags]\n\nEach flag is also an environment variable: --log-level is ARGOFLEET_LOG_LEVEL.\n\n")
+		flags.SetOutput(help)
+		flags.PrintDefaults()
+		return nil, err
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; see --help", err)
+	}
+	if flags.NArg() > 0 {
+		return nil, fmt.Errorf("%q is not a flag; write a flag's value as --name=value", flags.Arg(0))
+	}
+	return o, fillFromEnvironment(flags, lookupEnv)
+}
+
+func (o *options) flags() *flag.FlagSet {
+	flags := flag.NewFlagSet("manager", flag.ContinueOnError)
+	config.RegisterFlags(flags)
+	flags.StringVar(&o.metricsAddress, "metrics-bind-address", "0", "Address to serve metrics at, such as :8080. 0 turns them off.")
+	flags.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "Address to serve /healthz and /readyz at.")
+	flags.BoolVar(&o.leaderElect, "leader-elect", false, "Let only one replica work at a time.")
+	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "One of debug, info and error.")
+	flags.Var(&o.trustedNamespaces, "trusted-namespaces", "Comma-separated `namespaces` whose authors are cluster administrators.")
+	flags.BoolVar(&o.allowLoopback, "allow-loopback", false, "Let a connection Secret name a loopback address.")
+	return flags
+}
+
+func fillFromEnvironment(flags *flag.FlagSet, lookupEnv func(string) (string, bool)) error {
+	given := map[string]bool{}
+	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	var problems []error
+	flags.VisitAll(func(f *flag.Flag) {
+		variable := "ARGOFLEET_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		value, _ := lookupEnv(variable)
+		// A value from a ConfigMap often ends in a newline.
+		if value = strings.TrimSpace(value); value != "" && !given[f.Name] {
+			if err := flags.Set(f.Name, value); err != nil {
+				problems = append(problems, fmt.Errorf("invalid value %q in %s: %w; see --help", value, variable, err))
+			}
+		}
+	})
+	return errors.Join(problems...)
+}
+
+// namespaces is a flag that takes names separated by commas or white space.
+type namespaces []string
+
+func (n *namespaces) String() string { return strings.Join(*n, ",") }
+
+func (n *namespaces) Set(value string) error {
+	*n = strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	for _, name := range *n {
+		if len(validation.IsDNS1123Label(name)) > 0 {
+			return fmt.Errorf("%q is not the name of a namespace", name)
+		}
+	}
+	return nil
+}

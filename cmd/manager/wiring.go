@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/controllers/cluster"
+	"github.com/argofleet/argofleet/controllers/instance"
+	"github.com/argofleet/argofleet/controllers/workload"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/home"
+	"github.com/argofleet/argofleet/internal/index"
+	"github.com/argofleet/argofleet/internal/release"
+	"github.com/argofleet/argofleet/internal/remote"
+	"github.com/argofleet/argofleet/internal/tenancy"
+)
+
+func newManager(options *options) (manager.Manager, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), argocd.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	restConfig, err := config.GetConfig()
+	if err != nil {
+		return nil, fmt.Errorf("finding the cluster (outside a pod, pass --kubeconfig): %w", err)
+	}
+	mgr, err := manager.New(restConfig, manager.Options{
+		Scheme:                        scheme,
+		Cache:                         cache.Options{DefaultTransform: slim, ReaderFailOnMissingInformer: true},
+		Metrics:                       metricsserver.Options{BindAddress: options.metricsAddress},
+		HealthProbeBindAddress:        options.probeAddress,
+		LeaderElection:                options.leaderElect,
+		LeaderElectionID:              "argofleet-manager",
+		LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("making the manager: %w", err)
+	}
+	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheFilled(mgr.GetCache())))
+}
+
+// slim keeps no Secret's annotations: kubectl apply leaves a copy of the data in one.
+func slim(cached any) (any, error) {
+	if secret, isMetadata := cached.(*metav1.PartialObjectMetadata); isMetadata {
+		secret.Annotations = nil
+	}
+	return cache.TransformStripManagedFields()(cached)
+}
+
+func cacheFilled(informers cache.Cache) healthz.Checker {
+	return func(request *http.Request) error {
+		ctx, cancel := context.WithTimeout(request.Context(), 500*time.Millisecond)
+		defer cancel()
+		if !informers.WaitForCacheSync(ctx) {
+			return errors.New("the cache is still filling")
+		}
+		return nil
+	}
+}
+
+func addControllers(ctx context.Context, mgr manager.Manager, options *options) error {
+	live, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
+	if err != nil {
+		return fmt.Errorf("making a client: %w", err)
+	}
+	releases, err := release.NewLibrary(release.Embedded())
+	if err != nil {
+		return err
+	}
+	if err := index.AddInstanceRefs(ctx, mgr.GetFieldIndexer()); meta.IsNoMatchError(err) {
+		return fmt.Errorf("argofleet's CRDs are not installed; apply config/crd: %w", err)
+	} else if err != nil {
+		return err
+	}
+	homes := home.NewRegistry(mgr, live)
+	instances := &instance.Controller{Live: live, Homes: homes, Releases: releases, Trust: tenancy.Policy{Trusted: options.trustedNamespaces}}
+	clusters := &cluster.Controller{Live: live, Homes: homes, Probes: &remote.Prober{Guard: remote.Guard{AllowLoopback: options.allowLoopback}}}
+	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes}
+	return errors.Join(
+		mgr.Add(homes),
+		instances.SetupWithManager(ctx, mgr),
+		clusters.SetupWithManager(ctx, mgr),
+		workloads.SetupWithManager(ctx, mgr),
+	)
+}

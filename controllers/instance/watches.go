@@ -1,0 +1,63 @@
+package instance
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/home"
+	"github.com/argofleet/argofleet/internal/index"
+	"github.com/argofleet/argofleet/internal/install"
+	"github.com/argofleet/argofleet/internal/lifecycle"
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// SetupWithManager adds the controller and its watches.
+func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
+	blank := &v1alpha1.ArgoCDInstance{}
+	if err := index.Add(ctx, mgr.GetFieldIndexer(), blank, index.BySecret, secretsRead); err != nil {
+		return err
+	}
+	instances := index.Finder{Cache: mgr.GetCache(), Blank: &v1alpha1.ArgoCDInstanceList{}}
+	rivals := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, gone client.Object) []reconcile.Request {
+		return instances.Requests(ctx, client.InNamespace(gone.GetNamespace()))
+	})
+	deletions := builder.WithPredicates(index.Deletions())
+	return lifecycle.Controller(mgr, blank).
+		Watches(blank, rivals, deletions).
+		Watches(&v1alpha1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(referredTo), deletions).
+		Watches(&v1alpha1.WorkloadApp{}, handler.EnqueueRequestsFromMapFunc(referredTo), deletions).
+		WatchesMetadata(&corev1.Secret{}, instances.Naming(index.BySecret)).
+		WatchesRawSource(c.Homes.Source(concerned)).
+		Complete(&lifecycle.Reconciler[*v1alpha1.ArgoCDInstance]{Live: c.Live, Blank: blank, Steps: c})
+}
+
+func secretsRead(instance *v1alpha1.ArgoCDInstance) []types.NamespacedName {
+	return []types.NamespacedName{{Namespace: instance.Namespace, Name: install.AdminSecretName(instance)}}
+}
+
+func referredTo(_ context.Context, object client.Object) []reconcile.Request {
+	if referrer, ok := object.(index.Referrer); ok {
+		return []reconcile.Request{{NamespacedName: referrer.Instance()}}
+	}
+	return nil
+}
+
+// concerned wakes an instance for its own objects, and for any deletion, which may end a conflict.
+func concerned(_ context.Context, event home.Event) []reconcile.Request {
+	if event.Kind == argocd.ApplicationKind {
+		return nil
+	}
+	if event.ChangesHome() || event.Deleted() || event.Kind == manifest.CRD {
+		return []reconcile.Request{{NamespacedName: event.Home.Instance}}
+	}
+	return event.Owners(manifest.InstanceOwner)
+}
