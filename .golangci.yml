@@ -1,0 +1,57 @@
+version: "2"
+run:
+  timeout: 20m
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, funlen, gocritic, misspell, nilerr, noctx, revive, unconvert, unparam]
+  settings:
+    funlen: {lines: 60, statements: 45}
+    # Imports point one way: cmd -> controllers -> I/O packages -> pure packages -> api.
+    depguard:
+      rules:
+        api:
+          files: ["**/api/**"]
+          list-mode: strict
+          allow: [$gostd, k8s.io/api/, k8s.io/apimachinery/]
+        pure:
+          files:
+          - "**/internal/argocd/**"
+          - "**/internal/connection/**"
+          - "**/internal/install/**"
+          - "**/internal/manifest/**"
+          - "**/internal/names/**"
+          - "**/internal/rollout/**"
+          - "**/internal/tenancy/**"
+          - "!$test"
+          list-mode: lax
+          allow:
+          - github.com/argofleet/argofleet/api
+          - github.com/argofleet/argofleet/internal/argocd
+          - github.com/argofleet/argofleet/internal/connection
+          - github.com/argofleet/argofleet/internal/install
+          - github.com/argofleet/argofleet/internal/manifest
+          - github.com/argofleet/argofleet/internal/names
+          - github.com/argofleet/argofleet/internal/rollout
+          - github.com/argofleet/argofleet/internal/tenancy
+          deny:
+          - {pkg: github.com/argofleet/argofleet, desc: a pure package imports only api and other pure packages}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: a pure package has no client}
+          - {pkg: k8s.io/client-go/rest, desc: a pure package has no client}
+          - {pkg: net/http, desc: a pure package does no I/O}
+          - {pkg: os, desc: a pure package does no I/O}
+        product:
+          files: ["**/internal/**", "**/controllers/**", "!$test"]
+          list-mode: lax
+          deny:
+          - {pkg: github.com/argofleet/argofleet/controllers, desc: only cmd imports a controller}
+          - {pkg: github.com/argofleet/argofleet/cmd, desc: nothing imports cmd}
+          - {pkg: github.com/argofleet/argofleet/hack, desc: the product does not import its tools}
+          - {pkg: github.com/argofleet/argofleet/test, desc: the product does not import its tests}
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/argofleet/argofleet]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,14 @@
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN make embed
+ARG TARGETOS TARGETARCH
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -o /manager ./cmd/manager
+
+# CA roots are compiled in, so the manager needs no other file.
+FROM scratch
+COPY --from=build /manager /manager
+USER 65532:65532
+ENTRYPOINT ["/manager"]

@@ -1,0 +1,62 @@
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+
+export AWS_EC2_METADATA_DISABLED := true
+
+# Everything but the race detector builds with these, and so shares one build cache.
+STATIC := CGO_ENABLED=0 GOFLAGS="$(shell go env GOFLAGS) -trimpath"
+GO := $(STATIC) go
+# $(call tool,NAME) is the path of a pinned program, which is built on first use.
+tool = "$$($(GO) run ./hack/tool $(1))"
+
+GENERATED := api config internal/argocd
+
+.PHONY: help
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: demo
+demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
+	@$(MAKE) --no-print-directory tools
+	@echo "Building the operator (about 3 minutes the first time)."
+	@$(MAKE) --no-print-directory --silent build
+	@$(GO) build -o bin/demo ./hack/demo
+	@bin/demo $(if $(filter-out 0,$(KEEP)),--keep)
+
+.PHONY: test
+test: tools embed ## Run the unit, API-server and end-to-end tests, with the race detector
+	go build -race -o bin/manager-race ./cmd/manager
+	go test -race -timeout 40m $(TESTFLAGS) ./...
+
+.PHONY: build
+build: embed ## Build bin/manager
+	$(GO) build -o bin/manager ./cmd/manager
+
+.PHONY: generate
+generate: ## Write the CRDs, the manager's role and the deep-copy functions
+	$(call tool,controller-gen) object paths=./api/... paths=./internal/argocd
+	$(call tool,controller-gen) crd paths=./api/... output:crd:dir=config/crd/bases
+	$(call tool,controller-gen) rbac:roleName=manager paths=./controllers/... paths=./internal/... output:rbac:dir=config/rbac
+
+.PHONY: verify
+verify: ## Fail if a generated file or go.mod is out of date
+	@before=$$(mktemp -d) && trap 'rm -rf "$$before"' EXIT && \
+	tar -cf - $(GENERATED) | tar -xf - -C "$$before" && \
+	$(MAKE) --no-print-directory generate && \
+	for path in $(GENERATED); do \
+		diff -ru "$$before/$$path" "$$path" || { echo "$$path was out of date; commit what make generate wrote"; exit 1; }; \
+	done
+	go mod tidy -diff
+
+.PHONY: lint
+lint: ## Run go vet and golangci-lint, which also checks the direction of imports
+	$(GO) vet ./...
+	$(STATIC) $(call tool,golangci-lint) run ./...
+
+.PHONY: tools
+tools: ## Build the programs that the demo and the tests run
+	@$(GO) run ./hack/tool lab >/dev/null
+
+.PHONY: embed
+embed:
+	$(GO) run ./hack/embed
