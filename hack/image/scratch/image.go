@@ -1,0 +1,66 @@
+// Package scratch makes Linux container images out of local files, with no base image.
+// An image depends only on its description and its files' contents, never on a clock or a umask.
+package scratch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/google/go-containerregistry/pkg/name"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/static"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+)
+
+// Image describes an image of one layer.
+type Image struct {
+	// Architecture is spelled as in GOARCH.
+	Architecture string
+	Config       v1.Config
+	// Files are keyed by absolute path. Folders that are not listed belong to root.
+	Files map[string]File
+}
+
+// Write saves the image in the format of `docker save`.
+func (i Image) Write(path, tag string) error {
+	reference, err := name.NewTag(tag, name.StrictValidation)
+	if err != nil {
+		return fmt.Errorf("%q is not of the form registry/name:tag: %w", tag, err)
+	}
+	image, err := i.build()
+	if err != nil {
+		return fmt.Errorf("build %s: %w", tag, err)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(tarball.Write(reference, image, file), file.Close())
+}
+
+func (i Image) build() (v1.Image, error) {
+	layer, err := archive(i.Files)
+	if err != nil {
+		return nil, err
+	}
+	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
+		OS:           "linux",
+		Architecture: i.Architecture,
+		Created:      v1.Time{Time: epoch},
+		Config:       i.Config,
+		RootFS:       v1.RootFS{Type: "layers"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Uncompressed, since a compressor's output may change with its version. A push compresses.
+	return mutate.AppendLayers(base, static.NewLayer(layer, types.DockerUncompressedLayer))
+}
