@@ -7,6 +7,12 @@ import (
 	"k8s.io/client-go/kubernetes"
 )
 
+const (
+	serviceRange = "10.96.0.0/16"
+	// kubernetesServiceIP is the first of serviceRange, where pods look for the API server.
+	kubernetesServiceIP = "10.96.0.1"
+)
+
 func (c *Cluster) startEtcd(ctx context.Context) error {
 	return c.lab.withPorts(ctx, 2, func(ports []port) error {
 		c.etcdPort = ports[0]
@@ -31,7 +37,7 @@ func (c *Cluster) startFirstAPIServer(ctx context.Context) error {
 		return err
 	}
 	return c.lab.withPorts(ctx, 1, func(ports []port) (err error) {
-		c.apiPort, c.Server = ports[0], "https://"+ports[0].address()
+		c.apiPort, c.Server = ports[0], "https://"+ports[0].on(c.lab.host)
 		if c.KubeconfigPath, err = c.writeKubeconfig(AdminUser); err != nil {
 			return err
 		}
@@ -68,14 +74,17 @@ func (c *Cluster) StopAPIServer() error {
 }
 
 func (c *Cluster) apiServerCommand() command {
+	reconciler := "none" // Endpoints may not hold a loopback address.
+	if c.lab.hasRealPods() {
+		reconciler = "lease"
+	}
 	return c.command("kube-apiserver",
 		"--etcd-servers=http://"+c.etcdPort.address(),
-		"--bind-address="+loopback,
-		"--advertise-address="+loopback,
+		"--bind-address="+c.lab.host,
+		"--advertise-address="+c.lab.host,
 		"--secure-port="+c.apiPort.String(),
-		// Endpoints may not hold a loopback address.
-		"--endpoint-reconciler-type=none",
-		"--service-cluster-ip-range=10.96.0.0/16",
+		"--endpoint-reconciler-type="+reconciler,
+		"--service-cluster-ip-range="+serviceRange,
 		"--tls-cert-file="+c.path(servingCertFile),
 		"--tls-private-key-file="+c.path(servingKeyFile),
 		"--client-ca-file="+c.path(caFile),

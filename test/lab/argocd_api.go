@@ -20,7 +20,7 @@ const restartGrace = 3 * time.Second
 var argoCDClient = &http.Client{
 	Transport: &http.Transport{
 		DialContext: dialThroughRestart,
-		// The server makes its own certificate, and is only ever on loopback.
+		// The server makes its own certificate, and is only ever on loopback or in the lab's own network.
 		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true},
 		DisableKeepAlives: true,
 	},

@@ -30,9 +30,13 @@ func (c *Cluster) startControllerManager(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	enabled := strings.Join(controllers, ",")
+	if c.lab.hasRealPods() {
+		enabled += ",endpointslice-controller"
+	}
 	_, err = c.lab.startReady(ctx, c.command("kube-controller-manager",
 		"--kubeconfig="+kubeconfig,
-		"--controllers="+strings.Join(controllers, ","),
+		"--controllers="+enabled,
 		"--service-account-private-key-file="+c.path(signingKeyFile),
 		"--root-ca-file="+c.path(caFile),
 		"--leader-elect=false",

@@ -59,7 +59,7 @@ func (c *Cluster) writeCredentials() error {
 	if err != nil {
 		return err
 	}
-	serving, err := newServingPair(authority)
+	serving, err := newServingPair(authority, c.lab.host)
 	if err != nil {
 		return err
 	}

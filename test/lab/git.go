@@ -36,7 +36,7 @@ func (l *Lab) StartGit(ctx context.Context) (*Git, error) {
 	err = l.withPorts(ctx, 1, func(ports []port) error {
 		g.port = ports[0]
 		_, err := l.startReady(ctx, g.command("daemon", "--verbose", "--export-all", "--reuseaddr",
-			"--listen="+loopback, "--port="+g.port.String(), "--base-path="+g.repositories()), accepts(g.port))
+			"--listen="+l.host, "--port="+g.port.String(), "--base-path="+g.repositories()), acceptsAt(g.port.on(l.host)))
 		return err
 	})
 	if err != nil {
@@ -47,7 +47,7 @@ func (l *Lab) StartGit(ctx context.Context) (*Git, error) {
 
 // URL is the address to clone a repository from.
 func (g *Git) URL(repo string) string {
-	return "git://" + g.port.address() + "/" + repo
+	return "git://" + g.port.on(g.lab.host) + "/" + repo
 }
 
 // Commit writes files, by path, to the branch main and returns the new revision.

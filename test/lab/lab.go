@@ -7,6 +7,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,9 @@ type Options struct {
 	Dir string
 	// Progress hears about tools that have to be built. It may be nil.
 	Progress io.Writer
+	// NodeAddress is for a lab with real pods, which cannot reach loopback. API servers and Git
+	// listen there instead, and Services get endpoints. Give it only in a network namespace of your own.
+	NodeAddress string
 }
 
 // Lab owns every process, listener and file that was started through it.
@@ -34,8 +38,10 @@ type Options struct {
 type Lab struct {
 	dir      string
 	progress io.Writer
-	toolsMu  sync.Mutex
-	closeMu  sync.Mutex
+	// host is where API servers and Git listen.
+	host    string
+	toolsMu sync.Mutex
+	closeMu sync.Mutex
 
 	mu        sync.Mutex
 	keepFiles bool
@@ -54,7 +60,10 @@ func New(ctx context.Context, options Options) (*Lab, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the lab's folder: %w", err)
 	}
-	return &Lab{dir: dir, progress: options.Progress, keepFiles: options.Dir != "", names: map[string]int{}}, nil
+	return &Lab{
+		dir: dir, progress: options.Progress, host: cmp.Or(options.NodeAddress, loopback),
+		keepFiles: options.Dir != "", names: map[string]int{},
+	}, nil
 }
 
 func makeLabDir(dir string) (string, error) {
@@ -70,6 +79,10 @@ func makeLabDir(dir string) (string, error) {
 // Dir is the folder that holds every log.
 func (l *Lab) Dir() string {
 	return l.dir
+}
+
+func (l *Lab) hasRealPods() bool {
+	return l.host != loopback
 }
 
 // KeepFiles makes Close leave Dir in place.

@@ -41,6 +41,15 @@ func (c *Cluster) StartNodes(ctx context.Context) error {
 	return nil
 }
 
+// StartScheduler adds only the scheduler, for a caller that brings a node of its own.
+func (c *Cluster) StartScheduler(ctx context.Context) error {
+	tools, err := c.lab.tools(ctx, "kube-scheduler")
+	if err != nil {
+		return err
+	}
+	return c.startScheduler(ctx, tools["kube-scheduler"])
+}
+
 func (c *Cluster) startKwok(ctx context.Context, program string) (*process, error) {
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: nodeName, Labels: map[string]string{
 		corev1.LabelHostname:   nodeName,

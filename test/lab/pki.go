@@ -28,11 +28,11 @@ func newAuthority(name string) (*keyPair, error) {
 	})
 }
 
-func newServingPair(authority *keyPair) (*keyPair, error) {
+func newServingPair(authority *keyPair, host string) (*keyPair, error) {
 	return issue(authority, &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "kube-apiserver"},
 		DNSNames:    []string{"localhost", "kubernetes.default.svc"},
-		IPAddresses: []net.IP{net.ParseIP(loopback)},
+		IPAddresses: []net.IP{net.ParseIP(host), net.ParseIP(kubernetesServiceIP)},
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	})

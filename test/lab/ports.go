@@ -27,7 +27,11 @@ func (p port) String() string {
 }
 
 func (p port) address() string {
-	return net.JoinHostPort(loopback, p.String())
+	return p.on(loopback)
+}
+
+func (p port) on(host string) string {
+	return net.JoinHostPort(host, p.String())
 }
 
 // withPorts calls start with free ports, and again with others if one was lost.

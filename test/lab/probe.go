@@ -77,8 +77,12 @@ func answersOK(client *http.Client, url string) probe {
 }
 
 func accepts(p port) probe {
+	return acceptsAt(p.address())
+}
+
+func acceptsAt(address string) probe {
 	return func(ctx context.Context) error {
-		conn, err := new(net.Dialer).DialContext(ctx, "tcp", p.address())
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 		if err != nil {
 			return err
 		}
