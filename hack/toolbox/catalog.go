@@ -56,7 +56,15 @@ var catalog = []tool{
 		name: "argocd", dir: "argocd", pkg: "github.com/argoproj/argo-cd/v3/cmd",
 		stamp: argoCDStamp, buildTime: 7 * time.Minute, inLab: true,
 		// No flag keeps the application controller's metrics port off the other interfaces.
-		patch: &patch{file: "controller/appcontroller.go", from: `"0.0.0.0:%d"`, to: `"127.0.0.1:%d"`},
+		// A pod's readiness probe needs it on them, so the default stays upstream's.
+		patch: &patch{
+			file: "controller/appcontroller.go",
+			from: `"0.0.0.0:%d"`, to: `"%s:%d", env.StringFromEnv("LAB_METRICS_ADDRESS", "0.0.0.0")`,
+		},
+	},
+	{
+		name: "argocd-v2", dir: "argocd-v2", pkg: "github.com/argoproj/argo-cd/v2/cmd",
+		stamp: argoCDStamp, buildTime: 7 * time.Minute,
 	},
 	{
 		name: "helm", dir: "helm", pkg: "helm.sh/helm/v3/cmd/helm",
@@ -87,7 +95,8 @@ func kubernetesStamp(version string) []string {
 }
 
 func argoCDStamp(version string) []string {
-	return []string{"github.com/argoproj/argo-cd/v3/common.version=" + strings.TrimPrefix(version, "v")}
+	major, _, _ := strings.Cut(version, ".")
+	return []string{"github.com/argoproj/argo-cd/" + major + "/common.version=" + strings.TrimPrefix(version, "v")}
 }
 
 func helmStamp(version string) []string {

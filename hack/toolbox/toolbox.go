@@ -28,7 +28,7 @@ func Ensure(ctx context.Context, progress io.Writer, names ...string) (map[strin
 	if err != nil {
 		return nil, err
 	}
-	cache, err := cacheDir()
+	cache, err := CacheDir()
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,8 @@ func (b box) ensure(ctx context.Context, tools []tool) (map[string]string, error
 	return paths, nil
 }
 
-func cacheDir() (string, error) {
+// CacheDir is the folder that tools are kept in. It need not exist.
+func CacheDir() (string, error) {
 	if dir := os.Getenv(CacheVariable); dir != "" {
 		return filepath.Abs(dir)
 	}

@@ -107,6 +107,8 @@ func (a *ArgoCD) outsidePod(home, kubeconfig string) environment {
 		"ARGOCD_TLS_DATA_PATH":      a.path(tlsCertsConfigMap),
 		"ARGOCD_PLUGINSOCKFILEPATH": a.path("plugins"),
 		"ARGOCD_ASK_PASS_SOCK":      filepath.Join(a.socketDir, "askpass"),
+		// The lab's build of the controller reads this; see hack/toolbox.
+		"LAB_METRICS_ADDRESS": loopback,
 		// One process serves every shard.
 		"ARGOCD_CONTROLLER_REPLICAS": "1",
 	}
