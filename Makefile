@@ -8,6 +8,8 @@ STATIC := CGO_ENABLED=0 GOFLAGS="$(shell go env GOFLAGS) -trimpath"
 GO := $(STATIC) go
 # $(call tool,NAME) is the path of a pinned program, which is built on first use.
 tool = "$$($(GO) run ./hack/tool $(1))"
+# sudo would otherwise hide Go and the caches.
+AS_ROOT = sudo --preserve-env env 'PATH=$$PATH' 'HOME=$$HOME'
 
 GENERATED := api config internal/argocd
 
@@ -26,11 +28,24 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 .PHONY: test
 test: tools embed ## Run the unit, API-server and end-to-end tests, with the race detector
 	go build -race -o bin/manager-race ./cmd/manager
-	go test -race -timeout 40m $(TESTFLAGS) ./...
+	go test -race -timeout 40m -parallel 4 $(TESTFLAGS) ./...
+
+.PHONY: bench
+bench: tools build ## Measure the running operator
+	$(GO) test -run '^$$' -bench . -benchtime 100x ./test/bench
+
+# The tools are built first, so that SUDO=1 makes root run the tests and build nothing but argocd-v2.
+.PHONY: e2e-pods
+e2e-pods: tools build ## Test the operator and Argo CD as real pods; needs root or SUDO=1, and .ci/install-pod-tools
+	$(GO) test -tags pods -count=1 -v -timeout 40m $(if $(filter-out 0,$(SUDO)),-exec "$(AS_ROOT)") $(TESTFLAGS) ./test/pods
 
 .PHONY: build
 build: embed ## Build bin/manager
 	$(GO) build -o bin/manager ./cmd/manager
+
+.PHONY: image
+image: build ## Write the operator's image to bin/image.tar
+	$(GO) run ./hack/image
 
 .PHONY: generate
 generate: ## Write the CRDs, the manager's role and the deep-copy functions
