@@ -1,9 +1,6 @@
 package v1alpha1
 
-import (
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/intstr"
-)
+import "k8s.io/apimachinery/pkg/runtime"
 
 // Source says where an app's manifests come from. Its fields are those of an
 // Argo CD Application's source, and mean the same.
@@ -240,8 +237,8 @@ type KustomizeReplica struct {
 
 	// Count of replicas.
 	// +required
-	// +kubebuilder:validation:XValidation:rule="type(self) == string || (self >= 0 && self <= 2147483647)",message="must be from 0 to 2147483647"
-	Count intstr.IntOrString `json:"count"`
+	// +kubebuilder:validation:Minimum=0
+	Count int32 `json:"count"`
 }
 
 // KustomizePatch is one entry of a kustomization's patches.

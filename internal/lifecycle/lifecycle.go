@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -82,6 +83,7 @@ func (r *Reconciler[T]) Reconcile(ctx context.Context, request reconcile.Request
 	if err := r.report(ctx, before, resource, outcome, journal); err != nil {
 		return reconcile.Result{}, err
 	}
+	log.FromContext(ctx).V(1).Info("pass ended", "reason", outcome.Reason, "outcome", outcome.Message)
 	return result(outcome)
 }
 

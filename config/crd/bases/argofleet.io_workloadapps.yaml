@@ -423,15 +423,10 @@ spec:
                                   replica count.
                                 properties:
                                   count:
-                                    anyOf:
-                                    - type: integer
-                                    - type: string
                                     description: Count of replicas.
-                                    x-kubernetes-int-or-string: true
-                                    x-kubernetes-validations:
-                                    - message: must be from 0 to 2147483647
-                                      rule: type(self) == string || (self >= 0 &&
-                                        self <= 2147483647)
+                                    format: int32
+                                    minimum: 0
+                                    type: integer
                                   name:
                                     description: Name of the workload.
                                     maxLength: 253
@@ -901,15 +896,10 @@ spec:
                                     replica count.
                                   properties:
                                     count:
-                                      anyOf:
-                                      - type: integer
-                                      - type: string
                                       description: Count of replicas.
-                                      x-kubernetes-int-or-string: true
-                                      x-kubernetes-validations:
-                                      - message: must be from 0 to 2147483647
-                                        rule: type(self) == string || (self >= 0 &&
-                                          self <= 2147483647)
+                                      format: int32
+                                      minimum: 0
+                                      type: integer
                                     name:
                                       description: Name of the workload.
                                       maxLength: 253
