@@ -24,9 +24,14 @@ import (
 
 // act carries out a plan. One Application's failure holds up no other.
 func (p *pass) act(ctx context.Context, plan *rollout.Plan) error {
-	removed := p.orphanUnwanted(ctx, plan.Orphan)
-	if err := p.applyProject(ctx, plan.Project); err != nil {
+	if err := p.checkRemovals(ctx, plan.Orphan); err != nil {
 		return err
+	}
+	removed := p.orphanAll(ctx, plan.Orphan)
+	if plan.Project != nil {
+		if err := p.applyProject(ctx, plan.Project); err != nil {
+			return err
+		}
 	}
 	missing, err := p.withoutLeavingClusters(ctx, plan.Create)
 	if err != nil {

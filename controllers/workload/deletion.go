@@ -45,14 +45,20 @@ func (p *pass) listLive(ctx context.Context) ([]manifest.Object, error) {
 	return p.applier.Owned(ctx, p.home.Live, p.home.Namespace, argocd.ApplicationKind)
 }
 
-// orphanUnwanted removes nothing during an uninstall, when every cluster seems to be leaving.
-func (p *pass) orphanUnwanted(ctx context.Context, applications []*argocd.Application) error {
-	if len(applications) == 0 {
+// checkRemovals ends a pass that would remove Applications during an uninstall,
+// when every cluster seems to be leaving. Even narrowing the project would stop their syncs.
+func (p *pass) checkRemovals(ctx context.Context, unwanted []*argocd.Application) error {
+	if len(unwanted) == 0 {
 		return nil
 	}
-	if uninstalling, err := lifecycle.IsUninstalling(ctx, p.Live); uninstalling || err != nil {
-		return err
+	uninstalling, err := lifecycle.IsUninstalling(ctx, p.Live)
+	if uninstalling && err == nil {
+		return status.Waiting(v1alpha1.ReasonDeleting, "one of argofleet's CRDs is being deleted, so nothing is changed").RecheckAfter(lifecycle.RecheckDeletion)
 	}
+	return err
+}
+
+func (p *pass) orphanAll(ctx context.Context, applications []*argocd.Application) error {
 	return apply.Each(applications, func(application *argocd.Application) error { return p.orphan(ctx, application) })
 }
 

@@ -60,7 +60,7 @@ func (c *Controller) Sync(ctx context.Context, workload *v1alpha1.WorkloadApp, j
 	}
 	plan, invalid := rollout.Next(state)
 	if invalid != nil {
-		if err := p.orphanUnwanted(ctx, rollout.Departures(state)); err != nil {
+		if err := p.act(ctx, &rollout.Plan{Orphan: rollout.Departures(state)}); err != nil {
 			return status.Of(err)
 		}
 		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", invalid)

@@ -128,6 +128,10 @@ func (r *Registry) watchArgoCD(ctx context.Context, home *Home) error {
 			return err
 		}
 	}
+	// The operator reads no ApplicationSets, but their controller restarts if it starts before its CRD.
+	if _, err := home.Live.RESTMapper().RESTMapping(argocd.GroupVersion.WithKind("ApplicationSet").GroupKind(), argocd.GroupVersion.Version); err != nil {
+		return err
+	}
 	// Applications have a cache of their own: a per-kind selector cannot be given before the kind exists.
 	options := r.cacheOptions(home)
 	ours, err := labels.Parse(v1alpha1.LabelWorkload)
