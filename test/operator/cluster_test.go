@@ -1,0 +1,207 @@
+package operator
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+func TestEachFaultOfTheSourceIsNamedAndCanBeMended(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	access := shared.Target.Provision(t, home.Name)
+	powerless, err := shared.Target.Token(t.Context(), "default", "default")
+	rig.Must(t, err)
+	trace := filepath.Join(t.TempDir(), "ran")
+	withUser := func(user string) string {
+		return strings.Replace(access.Kubeconfig, fmt.Sprintf("token: %q", access.Token), user, 1)
+	}
+
+	home.Apply(rig.Remote("prod", ""))
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonSecretNotFound, "Secret prod-connection does not exist")
+	for _, fault := range []struct{ kubeconfig, reason, phrase string }{
+		{"clusters: [", v1alpha1.ReasonInvalidSecret, "not valid YAML"},
+		{withUser("exec: {command: touch, args: [" + trace + "]}"), v1alpha1.ReasonInvalidSecret, "field exec"},
+		{withUser("tokenFile: " + trace), v1alpha1.ReasonInvalidSecret, "field tokenFile"},
+		{withUser("token: expired"), v1alpha1.ReasonCredentialRefused, "401"},
+		{withUser("token: " + powerless), v1alpha1.ReasonCredentialRefused, "not a cluster administrator's"},
+		{strings.Replace(access.Kubeconfig, access.Server, shared.Management.Server, 1), v1alpha1.ReasonUnreachable, "not signed by the given CA"},
+	} {
+		home.Apply(rig.Connection("prod", fault.kubeconfig))
+		home.AwaitNotReady(rig.ClusterKind, "prod", fault.reason, fault.phrase)
+	}
+	if ran, _ := filepath.Glob(trace); len(ran) > 0 {
+		t.Error("the kubeconfig's plugin was run")
+	}
+
+	access.Cut()
+	home.Apply(rig.Connection("prod", "\ufeff"+strings.ReplaceAll(access.Kubeconfig, "\n", "\r\n")))
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonUnreachable, "cannot reach "+access.Server, "closed the connection")
+	rig.Equal(t, "status.secretName", clusterStatus(home, "prod").SecretName, "")
+	access.Mend()
+	home.AwaitReady(rig.ClusterKind, "prod")
+	home.Await(rig.ClusterKind, "prod", v1alpha1.ConditionReachable, v1alpha1.ReasonSucceeded)
+}
+
+func TestTheClusterSecretFollowsTheResource(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	access := register(t, home, "prod", "env: prod, ring: one, app.kubernetes.io/instance: parent")
+	report := clusterStatus(home, "prod")
+	cluster := published(home, report.SecretName)
+	rig.Equal(t, "name and server", cluster.Name+" "+cluster.Server, "prod "+access.Server)
+	rig.Equal(t, "status.kubernetesVersion", strings.HasPrefix(report.KubernetesVersion, "v1."), true)
+
+	home.Apply(rig.Remote("prod", "env: staging, app.kubernetes.io/instance: parent"))
+	home.AwaitField(manifest.Secret, report.SecretName, rig.JSON(map[string]string{
+		"env": "staging", "argocd.argoproj.io/secret-type": "cluster", v1alpha1.LabelCluster: "prod", v1alpha1.LabelClusterNamespace: home.Name,
+	}), "metadata", "labels")
+
+	for _, damage := range []func(){
+		func() {
+			home.Patch(manifest.Secret, report.SecretName, "stringData: {server: 'https://elsewhere.invalid', name: other}")
+		},
+		func() { home.Patch(manifest.Secret, report.SecretName, "stringData: {config: nonsense}") },
+		func() { home.Delete(manifest.Secret, report.SecretName) },
+	} {
+		damage()
+		rig.Becomes(t, "the cluster Secret being as before", true, func() bool { return rig.JSON(published(home, report.SecretName)) == rig.JSON(cluster) })
+	}
+}
+
+func TestOnceRegisteredTheSourceIsNotNeeded(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	access := register(t, home, "prod", "")
+	report := clusterStatus(home, "prod")
+	before := rig.Find[corev1.Secret](home, report.SecretName).ResourceVersion
+
+	home.Apply(rig.Connection("prod", strings.Replace(access.Kubeconfig, access.Token, "expired", 1)))
+	home.Await(rig.ClusterKind, "prod", v1alpha1.ConditionSourceValid, v1alpha1.ReasonCredentialRefused)
+	home.Delete(manifest.Secret, "prod-connection")
+	home.Await(rig.ClusterKind, "prod", v1alpha1.ConditionSourceValid, v1alpha1.ReasonSecretNotFound)
+	home.AwaitReady(rig.ClusterKind, "prod")
+	rig.Equal(t, "the cluster Secret's version", rig.Find[corev1.Secret](home, report.SecretName).ResourceVersion, before)
+
+	// The account removes itself.
+	home.Delete(rig.ClusterKind, "prod")
+	home.AwaitGone(rig.ClusterKind, "prod")
+	awaitNoAccount(t, home)
+	rig.Equal(t, "the cluster Secret existing", home.Exists(manifest.Secret, report.SecretName), false)
+}
+
+func awaitNoAccount(t *testing.T, home *rig.Namespace) {
+	t.Helper()
+	ours, everywhere := map[string]string{v1alpha1.LabelClusterNamespace: home.Name}, shared.Target.In(t, "")
+	rig.Becomes(t, "the number of objects left on the cluster", 0, func() int {
+		return len(everywhere.List(manifest.ServiceAccount, ours)) + len(everywhere.List(manifest.Secret, ours)) +
+			len(everywhere.List(manifest.ClusterRole, ours)) + len(everywhere.List(manifest.ClusterRoleBinding, ours))
+	})
+}
+
+func TestARevokedTokenIsReplaced(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	register(t, home, "prod", "")
+	report := clusterStatus(home, "prod")
+	revoked := published(home, report.SecretName).Config.BearerToken
+	shared.Target.In(t, "kube-system").Delete(manifest.ServiceAccount, strings.TrimPrefix(report.ServiceAccount, "kube-system/"))
+
+	rig.Becomes(t, "the token being the revoked one", false, func() bool { return published(home, report.SecretName).Config.BearerToken == revoked })
+	home.AwaitReady(rig.ClusterKind, "prod")
+}
+
+func TestANewEndpointUpdatesTheSameSecret(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	register(t, home, "prod", "")
+	name := clusterStatus(home, "prod").SecretName
+	before := rig.Find[corev1.Secret](home, name).UID
+
+	moved := shared.Target.Provision(t, home.Name)
+	home.Apply(rig.Connection("prod", moved.Kubeconfig))
+	rig.Becomes(t, "the server", moved.Server, func() string { return published(home, name).Server })
+	rig.Equal(t, "the Secret's UID", rig.Find[corev1.Secret](home, name).UID, before)
+}
+
+func TestTheFirstToRegisterAServerKeepsIt(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	access := register(t, home, "first", "")
+	home.Apply(rig.Connection("second", strings.Replace(access.Kubeconfig, access.Server, access.Server+"/", 1)), rig.Remote("second", ""))
+	home.AwaitNotReady(rig.ClusterKind, "second", v1alpha1.ReasonConflict, "already registered by ManagedCluster "+home.Name+"/first")
+
+	home.Delete(rig.ClusterKind, "first")
+	home.AwaitReady(rig.ClusterKind, "second")
+}
+
+func TestTwoRegistrationsOfOneClusterKeepTheirOwnAccounts(t *testing.T) {
+	t.Parallel()
+	leaving, staying := installed(t), installed(t)
+	register(t, leaving, "prod", "")
+	register(t, staying, "prod", "")
+	account := clusterStatus(staying, "prod").ServiceAccount
+	if account == clusterStatus(leaving, "prod").ServiceAccount {
+		t.Fatalf("both use %s", account)
+	}
+	leaving.Delete(rig.ClusterKind, "prod")
+	awaitNoAccount(t, leaving)
+	rig.Equal(t, "the other account existing", shared.Target.In(t, "kube-system").Exists(manifest.ServiceAccount, strings.TrimPrefix(account, "kube-system/")), true)
+}
+
+func TestDeletionGivesUpOnAnUnreachableClusterAndSaysWhatIsLeft(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	access := register(t, home, "prod", "")
+	report := clusterStatus(home, "prod")
+	access.Cut()
+	home.Delete(rig.ClusterKind, "prod")
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonUnreachable, "waiting until deletionTimeout", access.Server)
+	rig.Equal(t, "the label that Argo CD looks for", home.Field(manifest.Secret, report.SecretName, "metadata", "labels", "argocd.argoproj.io/secret-type"), "null")
+
+	home.Patch(rig.ClusterKind, "prod", "spec: {deletionTimeout: 1s}")
+	home.AwaitGone(rig.ClusterKind, "prod")
+	home.AwaitEvent("prod", v1alpha1.EventLeftBehind, report.ServiceAccount, access.Server)
+}
+
+func TestDeadClustersHoldUpNeitherOthersNorTheirOwnDeletion(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	dead, err := shared.Lab.StartBlackHole()
+	rig.Must(t, err)
+	for i := range 10 {
+		name := fmt.Sprint("dead-", i)
+		kubeconfig := strings.Replace(string(shared.Target.Kubeconfig("token")), shared.Target.Server, dead+"/"+name, 1)
+		home.Apply(rig.Connection(name, kubeconfig), rig.Remote(name, ""))
+	}
+	register(t, home, "alive", "")
+	home.AwaitNotReady(rig.ClusterKind, "dead-0", v1alpha1.ReasonUnreachable, "no answer")
+	for i := range 10 {
+		home.Delete(rig.ClusterKind, fmt.Sprint("dead-", i))
+	}
+	rig.Becomes(t, "the number of clusters", 1, func() int { return len(home.List(rig.ClusterKind, nil)) })
+}
+
+func TestAnInstanceTakesNoResourcesFromAnotherNamespace(t *testing.T) {
+	t.Parallel()
+	home, outsider := installed(t), shared.Namespace(t)
+	ref := fmt.Sprintf("instanceRef: {name: main, namespace: %s}", home.Name)
+	stillSilent := home.Settle()
+	outsider.Apply(
+		rig.Resource(rig.ClusterKind.Kind, "name: local", ref+", connection: {inCluster: {}}"),
+		rig.Resource(rig.WorkloadKind.Kind, "name: platform", ref+", clusters: {selector: {}}, apps: [{"+app("web")+"}]"))
+	outsider.AwaitNotReady(rig.ClusterKind, "local", v1alpha1.ReasonNotPermitted, outsider.Name)
+	outsider.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonNotPermitted, outsider.Name)
+	stillSilent()
+
+	// Nor can they hold up its deletion.
+	home.Delete(rig.InstanceKind, "main")
+	home.AwaitGone(rig.InstanceKind, "main")
+}

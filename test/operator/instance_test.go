@@ -1,0 +1,214 @@
+package operator
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	argopassword "github.com/argoproj/argo-cd/v2/util/password"
+	appsv1 "k8s.io/api/apps/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+func version(written string) string {
+	return rig.Resource(rig.InstanceKind.Kind, "name: main", "version: "+written)
+}
+
+func serverImage(home *rig.Namespace) string {
+	return rig.Find[appsv1.Deployment](home, "argocd-server").Spec.Template.Spec.Containers[0].Image
+}
+
+func TestEachEmbeddedReleaseInstallsAndSettles(t *testing.T) {
+	for written, exact := range map[string]string{"v2.14.21": "v2.14.21", "v3.2": "v3.2.11", "3.2.5": "v3.2.5"} {
+		t.Run(written, func(t *testing.T) {
+			t.Parallel()
+			home := shared.Namespace(t)
+			home.Apply(version(written))
+			home.AwaitInstalled()
+			home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonPodsNotReady)
+
+			rig.Equal(t, "the image", serverImage(home), "quay.io/argoproj/argocd:"+exact)
+			rig.Equal(t, "status.version", rig.Find[v1alpha1.ArgoCDInstance](home, "main").Status.Version, exact)
+			rig.Equal(t, "tracking", home.Setting("argocd-cm", "application.resourceTrackingMethod"), "annotation")
+			rig.Equal(t, "Dex existing", home.Exists(manifest.Deployment, "argocd-dex-server"), false)
+			home.AwaitEvent("main", v1alpha1.EventChanged, "created")
+
+			stillSilent := home.Settle()
+			home.Patch(rig.InstanceKind, "main", "metadata: {labels: {poke: once}}")
+			stillSilent()
+		})
+	}
+}
+
+func TestAnUnknownVersionIsNamedAndCanBeMended(t *testing.T) {
+	t.Parallel()
+	home := shared.Namespace(t)
+	home.Apply(version("v1.8.0"))
+	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonUnknownVersion, "v1.8.0", "v2.14.21, v3.2.11")
+	home.AwaitEvent("main", v1alpha1.ReasonUnknownVersion)
+	rig.Equal(t, "Secrets written", len(home.List(manifest.Secret, nil)), 0)
+
+	home.Apply(rig.Instance())
+	home.AwaitInstalled()
+	home.Apply(version("v1.8.0"))
+	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonUnknownVersion)
+	rig.Equal(t, "the running image", serverImage(home), "quay.io/argoproj/argocd:v3.2.11")
+}
+
+func TestSecretsExistBeforeAnyWorkload(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	workloads := 0
+	for _, write := range shared.Management.Writes(t, home.Name) {
+		if write.Group == "apps" {
+			workloads++
+		} else if write.Resource == "secrets" && workloads > 0 {
+			t.Errorf("after a workload: %s", write)
+		}
+	}
+	rig.Equal(t, "writes of workloads", workloads, 6)
+}
+
+func TestDriftIsUndoneAndHandAddedKeysSurvive(t *testing.T) {
+	t.Parallel()
+	home := installed(t, "config: {ui.bannercontent: ours, exec.enabled: 'true'}", "server: {service: {type: NodePort, annotations: {a: b}}}")
+	image := serverImage(home)
+	home.Patch(manifest.ConfigMap, "argocd-cm", "data: {ui.bannercontent: edited, exec.enabled: null, ui.bannerurl: by-hand}")
+	home.Patch(manifest.Deployment, "argocd-server", "spec: {template: {spec: {containers: [{name: argocd-server, image: other}]}}}")
+	home.Patch(manifest.Role, "argocd-server", "metadata: {labels: null}\nrules: []")
+	home.Delete(manifest.Service, "argocd-server")
+
+	home.AwaitField(manifest.ConfigMap, "argocd-cm", `"ours"`, "data", "ui.bannercontent")
+	home.AwaitField(manifest.ConfigMap, "argocd-cm", `"true"`, "data", "exec.enabled")
+	home.AwaitField(manifest.Service, "argocd-server", `"NodePort"`, "spec", "type")
+	home.AwaitField(manifest.Role, "argocd-server", `"main"`, "metadata", "labels", v1alpha1.LabelInstance)
+	rig.Becomes(t, "the image", image, func() string { return serverImage(home) })
+
+	home.Apply(rig.Instance())
+	home.AwaitInstalled()
+	rig.Equal(t, "a key removed from the spec", home.Setting("argocd-cm", "ui.bannercontent"), "")
+	rig.Equal(t, "a hand-added key", home.Setting("argocd-cm", "ui.bannerurl"), "by-hand")
+	rig.Equal(t, "the Service's type", home.Field(manifest.Service, "argocd-server", "spec", "type"), `"ClusterIP"`)
+	rig.Equal(t, "its annotation", home.Field(manifest.Service, "argocd-server", "metadata", "annotations", "a"), "null")
+}
+
+func TestGeneratedValuesAreNeverRegenerated(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	generated := func() string {
+		return rig.JSON([]string{
+			home.Field(manifest.Secret, "argocd-secret", "data"), home.Secret("argocd-redis", "auth"), home.Secret("main-cluster", "admin.password"),
+		})
+	}
+	before := generated()
+	if strings.Contains(before, `""`) || home.Secret("argocd-secret", "server.secretkey") == "" {
+		t.Fatal("something was not generated")
+	}
+	// A restore from backup loses the managed fields, and the operator's digests prove nothing.
+	for _, name := range []string{"argocd-secret", "argocd-redis", "main-cluster"} {
+		home.Patch(manifest.Secret, name, "metadata: {managedFields: [{}], annotations: null}")
+	}
+	home.Apply(rig.Instance("config: {exec.enabled: 'true'}"))
+	home.AwaitInstalled()
+	rig.Equal(t, "the generated values being the same", generated() == before, true)
+}
+
+func awaitPassword(t *testing.T, home *rig.Namespace, password string) {
+	t.Helper()
+	rig.Becomes(t, "the hash matching the password", true, func() bool {
+		matches, _ := argopassword.VerifyPassword(password, home.Secret("argocd-secret", "admin.password"))
+		return matches
+	})
+}
+
+func TestThePasswordFollowsItsSecret(t *testing.T) {
+	t.Parallel()
+	home := shared.Namespace(t)
+	home.Apply(rig.Secret("main-cluster", "password", "under-the-wrong-key"), rig.Instance())
+	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonInvalidSecret, "key admin.password of Secret main-cluster")
+
+	for i, saved := range []string{"%s\n", "\ufeff%s\r\n"} {
+		password := fmt.Sprint("correct horse ", i)
+		home.Apply(rig.Secret("main-cluster", "admin.password", fmt.Sprintf(saved, password)))
+		awaitPassword(t, home, password)
+	}
+	home.Delete(rig.InstanceKind, "main")
+	home.AwaitGone(rig.InstanceKind, "main")
+	rig.Equal(t, "the user's own Secret existing", home.Exists(manifest.Secret, "main-cluster"), true)
+}
+
+func TestClusterScopeNeedsATrustedNamespace(t *testing.T) {
+	t.Parallel()
+	home, cluster := shared.Namespace(t), shared.Management.In(t, "")
+	// As if the namespace had once been trusted.
+	cluster.Apply(fmt.Sprintf("{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: %s, labels: %s}}",
+		home.Name, rig.JSON(instanceLabels(home))))
+	home.Apply(rig.Instance("scope: Cluster"))
+	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonNotPermitted, "scope: Cluster", "--trusted-namespaces")
+	rig.Equal(t, "ClusterRoles", len(cluster.List(manifest.ClusterRole, instanceLabels(home))), 0)
+	rig.Equal(t, "Deployments", len(home.List(manifest.Deployment, nil)), 0)
+}
+
+func TestChangingScopePrunesWhatTheOtherNeeded(t *testing.T) {
+	t.Parallel()
+	home, cluster := shared.TrustedNamespace(t), shared.Management.In(t, "")
+	home.Apply(rig.InCluster())
+	for _, want := range []struct {
+		scope, namespaces string
+		bindings          int
+	}{{"Namespace", home.Name, 0}, {"Cluster", "", 3}, {"Namespace", home.Name, 0}} {
+		home.Apply(rig.Instance("scope: " + want.scope))
+		home.AwaitInstalled()
+		home.AwaitReady(rig.ClusterKind, "local")
+		rig.Becomes(t, "the in-cluster Secret", "in-cluster "+want.namespaces, func() string {
+			return home.Secret(argocd.InClusterSecretName, "name") + " " + home.Secret(argocd.InClusterSecretName, "namespaces")
+		})
+		rig.Equal(t, "ClusterRoleBindings", len(cluster.List(manifest.ClusterRoleBinding, instanceLabels(home))), want.bindings)
+		rig.Equal(t, "the binding to edit existing", home.Exists(manifest.RoleBinding, "argocd-edit"), want.bindings == 0)
+	}
+	home.Settle()()
+
+	home.Delete(rig.ClusterKind, "local")
+	home.AwaitGone(rig.ClusterKind, "local")
+	rig.Equal(t, "the instance's share of the in-cluster Secret", home.Secret(argocd.InClusterSecretName, "namespaces"), home.Name)
+}
+
+func TestANamespaceHoldsOneInstance(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	home.Apply(rig.Resource(rig.InstanceKind.Kind, "name: another", "version: v3.2"))
+	home.AwaitNotReady(rig.InstanceKind, "another", v1alpha1.ReasonConflict, "ArgoCDInstance main already has namespace")
+
+	home.Delete(rig.InstanceKind, "main")
+	home.Await(rig.InstanceKind, "another", v1alpha1.ConditionInstalled, v1alpha1.ReasonSucceeded)
+}
+
+func TestSomeoneElsesArgoCDIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	home := shared.Namespace(t)
+	home.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm}, data: {url: theirs}}", rig.Instance())
+	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonConflict, "ConfigMap argocd-cm already exists")
+	rig.Equal(t, "their settings", home.Field(manifest.ConfigMap, "argocd-cm", "data"), `{"url":"theirs"}`)
+	rig.Equal(t, "Secrets written", len(home.List(manifest.Secret, nil)), 0)
+
+	home.Delete(manifest.ConfigMap, "argocd-cm")
+	home.AwaitInstalled()
+}
+
+func TestASuspendedInstanceIsNotRepaired(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	home.Apply(rig.Instance("suspend: true"))
+	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonSuspended)
+	stillSilent := home.Settle()
+	home.Delete(manifest.Service, "argocd-server")
+	stillSilent()
+
+	home.Apply(rig.Instance())
+	home.AwaitInstalled()
+	rig.Equal(t, "the Service existing", home.Exists(manifest.Service, "argocd-server"), true)
+}

@@ -1,0 +1,77 @@
+package operator
+
+import (
+	"testing"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/home"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+func TestAnInstanceOutlivesItsReferrersAndThenLeavesOnlyTheCRDs(t *testing.T) {
+	t.Parallel()
+	leaving, staying, cluster := shared.TrustedNamespace(t), shared.TrustedNamespace(t), shared.Management.In(t, "")
+	for _, namespace := range []*rig.Namespace{leaving, staying} {
+		namespace.Apply(rig.Instance("scope: Cluster"), rig.InCluster())
+		namespace.AwaitInstalled()
+	}
+	leaving.Delete(rig.InstanceKind, "main")
+	leaving.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonDeleting, "ManagedCluster local")
+	rig.Equal(t, "the server existing", leaving.Exists(manifest.Deployment, "argocd-server"), true)
+
+	leaving.Delete(rig.ClusterKind, "local")
+	leaving.AwaitGone(rig.InstanceKind, "main")
+	for _, kind := range home.Kinds() {
+		rig.Equal(t, kind.Kind+"s left", len(cluster.List(kind, instanceLabels(leaving))), 0)
+	}
+	rig.Equal(t, "the other instance's ClusterRoles", len(cluster.List(manifest.ClusterRole, instanceLabels(staying))), 3)
+	rig.Equal(t, "the CRD's deletion time", cluster.Field(manifest.CRD, "applications.argoproj.io", "metadata", "deletionTimestamp"), "null")
+	rig.Equal(t, "the CRD existing", cluster.Exists(manifest.CRD, "applications.argoproj.io"), true)
+}
+
+func TestDeletingTheNamespaceFinishesAndLeavesNoClusterRole(t *testing.T) {
+	t.Parallel()
+	doomed, cluster := shared.TrustedNamespace(t), shared.Management.In(t, "")
+	doomed.Apply(rig.Instance("scope: Cluster"), rig.Workload("selector: {}", app("web")))
+	register(t, doomed, "prod", "").Cut()
+	awaitApplications(t, doomed, "web@prod")
+
+	doomed.Terminate()
+	cluster.AwaitGone(manifest.Namespace, doomed.Name)
+	rig.Equal(t, "ClusterRoleBindings", len(cluster.List(manifest.ClusterRoleBinding, instanceLabels(doomed))), 0)
+}
+
+func TestUninstallingRemovesNothingAndReinstallingTakesItAllBack(t *testing.T) {
+	t.Parallel()
+	own := rig.New(t, rig.Options{})
+	namespace := own.Namespace(t)
+	resources := []string{
+		rig.Instance(), rig.Connection("prod", own.Target.Provision(t, "provisioner").Kubeconfig),
+		rig.Remote("prod", ""), rig.Workload("selector: {}", app("web")),
+	}
+	namespace.Apply(resources...)
+	namespace.AwaitInstalled()
+	awaitApplications(t, namespace, "web@prod")
+	made := func() string {
+		return rig.JSON([]any{
+			namespace.List(argocd.ApplicationKind, nil), namespace.List(argocd.ProjectKind, nil), namespace.List(manifest.Secret, nil),
+			namespace.List(manifest.Service, nil), own.Target.In(t, "kube-system").List(manifest.Secret, nil),
+		})
+	}
+	before := made()
+
+	_, err := own.Management.Kubectl(t.Context(), "", "delete", "-k", "../../config/crd", "--timeout=2m")
+	rig.Must(t, err)
+	rig.Equal(t, "all being as before the uninstall", made() == before, true)
+
+	rig.Must(t, own.Operator.Stop())
+	rig.Must(t, own.Management.InstallOperator(t.Context()))
+	namespace.Apply(resources...)
+	rig.Must(t, own.Operator.Start(t.Context()))
+	namespace.AwaitInstalled()
+	namespace.AwaitReady(rig.ClusterKind, "prod")
+	namespace.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonProgressing, "waiting for Argo CD")
+	rig.Equal(t, "all being as before, under resources with new UIDs", made() == before, true)
+}

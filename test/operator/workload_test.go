@@ -1,0 +1,137 @@
+package operator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+func app(name string) string {
+	return fmt.Sprintf("name: %[1]s, source: {repoURL: 'https://git.example.com/%[1]s.git', path: deploy}", name)
+}
+
+// awaitApplications waits for exactly these, each written as app@cluster.
+func awaitApplications(t *testing.T, home *rig.Namespace, want ...string) {
+	t.Helper()
+	rig.Becomes(t, "the set of Applications", strings.Join(want, " "), func() string {
+		var found []string
+		for _, application := range home.List(argocd.ApplicationKind, nil) {
+			found = append(found, application.GetLabels()[v1alpha1.LabelApp]+"@"+application.GetLabels()[v1alpha1.LabelCluster])
+		}
+		slices.Sort(found)
+		return strings.Join(found, " ")
+	})
+}
+
+// withApplication returns a namespace with one Application, and that Application's name.
+func withApplication(t *testing.T) (*rig.Namespace, string) {
+	t.Helper()
+	home := installed(t)
+	home.Apply(rig.InCluster(), rig.Workload("names: [local]", app("web")))
+	awaitApplications(t, home, "web@local")
+	return home, home.List(argocd.ApplicationKind, nil)[0].GetName()
+}
+
+func TestApplicationsFollowAppsAndClusters(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	const prod = "selector: {matchLabels: {env: prod}}"
+	home.Apply(rig.Workload(prod, app("db"), app("web")))
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonNoClusters)
+
+	register(t, home, "eu", "env: prod")
+	us := register(t, home, "us", "env: dev")
+	awaitApplications(t, home, "db@eu", "web@eu")
+	home.Apply(rig.Remote("us", "env: prod"))
+	awaitApplications(t, home, "db@eu", "db@us", "web@eu", "web@us")
+	home.AwaitField(rig.WorkloadKind, "platform", `{"applications":4,"clusters":2,"ready":0}`, "status", "summary")
+
+	home.Apply(rig.Workload("names: [us, typo]", app("web")))
+	awaitApplications(t, home, "web@us")
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonClusterNotFound, "cluster typo")
+	project := home.List(argocd.ProjectKind, nil)[0].GetName()
+	rig.Equal(t, "permitted repositories", home.Field(argocd.ProjectKind, project, "spec", "sourceRepos"), `["https://git.example.com/web.git"]`)
+	rig.Equal(t, "permitted clusters", home.Field(argocd.ProjectKind, project, "spec", "destinations"), fmt.Sprintf(`[{"namespace":"*","server":%q}]`, us.Server))
+
+	home.Delete(rig.ClusterKind, "us")
+	home.AwaitGone(rig.ClusterKind, "us")
+	rig.Equal(t, "Applications once the cluster is gone", len(home.List(argocd.ApplicationKind, nil)), 0)
+}
+
+func TestADeletedOrEditedApplicationIsRestored(t *testing.T) {
+	t.Parallel()
+	home, name := withApplication(t)
+	spec := home.Field(argocd.ApplicationKind, name, "spec")
+	labels := home.Field(argocd.ApplicationKind, name, "metadata", "labels")
+	rig.Equal(t, "owner references", home.Field(argocd.ApplicationKind, name, "metadata", "ownerReferences"), "null")
+
+	home.Delete(argocd.ApplicationKind, name)
+	home.AwaitField(argocd.ApplicationKind, name, spec, "spec")
+	for _, edit := range []string{
+		"spec: {source: {path: other}}",
+		"spec: {source: {helm: {parameters: [{name: added, value: by-hand}]}}}",
+		"spec: {syncPolicy: {automated: null}}",
+		"spec: {syncPolicy: {automated: {enabled: false}}}",
+		"spec: {project: default, destination: {namespace: kube-system}}",
+		"metadata: {labels: {argofleet.io/cluster: other}}",
+		"metadata: {labels: null}\nspec: {source: {path: other}}",
+	} {
+		home.Patch(argocd.ApplicationKind, name, edit)
+		home.AwaitField(argocd.ApplicationKind, name, spec, "spec")
+		home.AwaitField(argocd.ApplicationKind, name, labels, "metadata", "labels")
+	}
+
+	project := home.List(argocd.ProjectKind, nil)[0].GetName()
+	home.Patch(argocd.ProjectKind, project, "spec: {sourceRepos: ['*']}")
+	home.AwaitField(argocd.ProjectKind, project, `["https://git.example.com/web.git"]`, "spec", "sourceRepos")
+	home.Settle()()
+}
+
+func TestABadSpecKeepsItsApplications(t *testing.T) {
+	t.Parallel()
+	home, name := withApplication(t)
+	before := home.Field(argocd.ApplicationKind, name, "metadata", "resourceVersion")
+	for spec, phrase := range map[string]string{
+		rig.Workload("selector: {matchExpressions: [{key: env, operator: Inn}]}", app("web")):                              "spec.clusters.selector",
+		rig.Workload("names: [local]", "name: web, source: {repoURL: r, helm: {values: "+strings.Repeat("x", 70_000)+"}}"): "the limit is 65536",
+	} {
+		home.Apply(spec)
+		home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonInvalidSpec, phrase)
+	}
+	rig.Equal(t, "the Application's version", home.Field(argocd.ApplicationKind, name, "metadata", "resourceVersion"), before)
+}
+
+func TestALostClusterSecretRemovesNoApplication(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	register(t, home, "prod", "")
+	home.Apply(rig.Workload("selector: {}", app("web")))
+	awaitApplications(t, home, "web@prod")
+
+	home.Delete(manifest.Secret, "prod-connection")
+	home.Await(rig.ClusterKind, "prod", v1alpha1.ConditionSourceValid, v1alpha1.ReasonSecretNotFound)
+	home.Settle()
+	home.Delete(manifest.Secret, clusterStatus(home, "prod").SecretName)
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonClusterNotRegistered, "prod-connection does not exist")
+	rig.Equal(t, "Applications", len(home.List(argocd.ApplicationKind, nil)), 1)
+}
+
+func TestDeletionOrphansApplicationsAndThenRemovesTheProject(t *testing.T) {
+	t.Parallel()
+	home, name := withApplication(t)
+	home.Patch(argocd.ApplicationKind, name,
+		"metadata: {finalizers: [resources-finalizer.argocd.argoproj.io, post-delete-finalizer.argocd.argoproj.io/cleanup, example.com/other]}")
+	home.Delete(rig.WorkloadKind, "platform")
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonDeleting, name, "[example.com/other]")
+	rig.Equal(t, "projects", len(home.List(argocd.ProjectKind, nil)), 1)
+
+	home.Patch(argocd.ApplicationKind, name, "metadata: {finalizers: null}")
+	home.AwaitGone(rig.WorkloadKind, "platform")
+	rig.Equal(t, "projects", len(home.List(argocd.ProjectKind, nil)), 0)
+}

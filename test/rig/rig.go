@@ -1,0 +1,153 @@
+// Package rig is what the tests of the running operator share: a lab with the
+// operator in it, namespaces to work in, and ways to wait for what should happen.
+package rig
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/argofleet/argofleet/hack/toolbox"
+	"github.com/argofleet/argofleet/test/lab"
+)
+
+// trustedNamespaces is how many the operator is told to trust. Namespace hands them out.
+const trustedNamespaces = 200
+
+// Options configures a Rig.
+type Options struct {
+	// Nodes gives both clusters simulated nodes, so that their pods become Ready.
+	Nodes bool
+	// Manager is the operator's file in bin. Default: manager-race, which make test builds.
+	Manager string
+	// Args are added to the operator's.
+	Args []string
+}
+
+// Rig is a management cluster that runs the operator under its shipped RBAC, a cluster to manage, and Git.
+type Rig struct {
+	Lab        *lab.Lab
+	Management *Cluster
+	Target     *Cluster
+	Git        *lab.Git
+	Operator   *lab.Operator
+
+	namespaces atomic.Int32
+}
+
+// Main runs a package's tests on one shared rig.
+func Main(m *testing.M, shared *Rig, options Options) {
+	err := shared.start(context.Background(), options)
+	code := 1
+	if err == nil {
+		code = m.Run()
+	}
+	if err = errors.Join(err, shared.stop(err != nil || code != 0)); err != nil {
+		fmt.Fprintln(os.Stderr, "FAIL:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+// New starts a rig for one test, which may then stop the operator or break the cluster.
+func New(t testing.TB, options Options) *Rig {
+	t.Helper()
+	r := &Rig{}
+	t.Cleanup(func() {
+		if err := r.stop(t.Failed()); err != nil {
+			t.Error(err)
+		}
+	})
+	Must(t, r.start(t.Context(), options))
+	return r
+}
+
+func (r *Rig) start(ctx context.Context, options Options) (err error) {
+	log.SetLogger(logr.Discard())
+	if r.Lab, err = lab.New(ctx, lab.Options{Progress: os.Stderr}); err != nil {
+		return err
+	}
+	starting, ctx := errgroup.WithContext(ctx)
+	starting.Go(func() (err error) {
+		if r.Management, err = startCluster(ctx, r.Lab, "management", options.Nodes); err != nil {
+			return err
+		}
+		return r.startOperator(ctx, options)
+	})
+	starting.Go(func() (err error) {
+		if r.Target, err = startCluster(ctx, r.Lab, "target", options.Nodes); err != nil {
+			return err
+		}
+		r.Git, err = r.Lab.StartGit(ctx)
+		return err
+	})
+	return starting.Wait()
+}
+
+func (r *Rig) startOperator(ctx context.Context, options Options) error {
+	root, err := toolbox.Root()
+	if err != nil {
+		return err
+	}
+	if options.Manager == "" {
+		options.Manager = "manager-race"
+	}
+	binary := filepath.Join(root, "bin", options.Manager)
+	// Reading it lets go test's cache know that the results depend on it.
+	if _, err := os.Stat(binary); err != nil {
+		return fmt.Errorf("run these tests through make, which builds the operator: %w", err)
+	}
+	if err := r.Management.InstallOperator(ctx); err != nil {
+		return err
+	}
+	trusted := []string{"argocd"}
+	for i := range trustedNamespaces {
+		trusted = append(trusted, fmt.Sprint("trusted-", i))
+	}
+	args := append([]string{"--log-level=debug", "--trusted-namespaces=" + strings.Join(trusted, ",")}, options.Args...)
+	r.Operator, err = r.Management.StartOperator(ctx, lab.OperatorOptions{Binary: binary, Args: args})
+	return err
+}
+
+// stop fails if the operator crashed, raced, or was refused anything by its own cluster.
+func (r *Rig) stop(keepLogs bool) error {
+	if r.Lab == nil {
+		return nil
+	}
+	var err error
+	if r.Operator != nil {
+		err = errors.Join(r.Operator.Stop(), r.checkRBAC())
+	}
+	if keepLogs || err != nil {
+		r.Lab.KeepFiles()
+		fmt.Fprintln(os.Stderr, "The lab's logs are in", r.Lab.Dir())
+	}
+	return errors.Join(err, r.Lab.Close())
+}
+
+func (r *Rig) checkRBAC() error {
+	refused, err := r.Management.Forbidden()
+	for _, request := range refused {
+		if request.User == lab.OperatorUser && !r.Management.wasDeleted(request.Namespace) {
+			err = errors.Join(err, fmt.Errorf("the operator's role is too narrow: %s", request))
+		}
+	}
+	return err
+}
+
+// Must ends the test on an error.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
