@@ -75,7 +75,7 @@ func ReadCluster(secret *corev1.Secret) (Cluster, error) {
 		Server:    string(secret.Data["server"]),
 		Namespace: string(secret.Data["namespaces"]),
 	}
-	if json.Unmarshal(secret.Data["config"], &cluster.Config) != nil {
+	if config := secret.Data["config"]; len(config) > 0 && json.Unmarshal(config, &cluster.Config) != nil {
 		// The decoder's own message could quote part of a token.
 		return cluster, errors.New(`key "config" is not valid JSON`)
 	}
