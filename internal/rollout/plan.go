@@ -78,7 +78,8 @@ func Next(state State) (*Plan, error) {
 		p.planCluster(cluster, templates)
 	}
 	p.planLeftovers(selection)
-	p.Project = project(state, templates, selection.matched, p.kept)
+	slices.SortFunc(p.Orphan, byName)
+	p.Project = project(state, templates, selection.matched, slices.Concat(p.kept, p.Orphan))
 	slices.SortStableFunc(p.Blocked, func(a, b v1alpha1.Blocked) int { return urgency(a) - urgency(b) })
 	return &p.Plan, nil
 }
@@ -96,8 +97,12 @@ func Departures(state State) []*argocd.Application {
 			departures = append(departures, &state.Applications[i])
 		}
 	}
+	slices.SortFunc(departures, byName)
 	return departures
 }
+
+// byName undoes a cache's random order, which would decide whose error reaches status.
+func byName(a, b *argocd.Application) int { return strings.Compare(a.Name, b.Name) }
 
 type planner struct {
 	Plan

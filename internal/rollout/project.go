@@ -15,10 +15,10 @@ func ProjectName(workload types.NamespacedName) string {
 	return names.Join(maxNameLength, names.Hash(workload.Namespace, workload.Name), workload.Name)
 }
 
-// project permits what the spec asks for, and what the kept Applications still
+// project permits what the spec asks for, and what the remaining Applications still
 // use: Argo CD stops managing an Application that its project no longer allows.
 // One that is about to be updated does not count, or a hand edit could widen it.
-func project(state State, templates []template, clusters []Cluster, kept []*argocd.Application) *argocd.Project {
+func project(state State, templates []template, clusters []Cluster, remaining []*argocd.Application) *argocd.Project {
 	repositories, servers := sets.New[string](), sets.New[string]()
 	permit := func(spec *argocd.ApplicationSpec) {
 		for _, source := range spec.AllSources() {
@@ -29,7 +29,7 @@ func project(state State, templates []template, clusters []Cluster, kept []*argo
 	for i := range templates {
 		permit(&templates[i].spec)
 	}
-	for _, application := range kept {
+	for _, application := range remaining {
 		permit(&application.Spec)
 	}
 	for _, cluster := range clusters {

@@ -1,0 +1,95 @@
+package rollout_test
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/rollout"
+)
+
+var now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+
+func key(namespace, name string) types.NamespacedName {
+	return types.NamespacedName{Namespace: namespace, Name: name}
+}
+
+func cluster(name string) rollout.Cluster {
+	return rollout.Cluster{NamespacedName: key("argocd", name), Server: "https://" + name, Labels: map[string]string{"env": name}}
+}
+
+func app(name string) v1alpha1.App {
+	return v1alpha1.App{Name: name, Source: &v1alpha1.Source{RepoURL: "https://git/" + name, Path: "."}}
+}
+
+// fresh is apps dns and web, for clusters dev and prod, before anything is created.
+func fresh() rollout.State {
+	return rollout.State{
+		Workload: &v1alpha1.WorkloadApp{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "argocd", Name: "platform"},
+			Spec: v1alpha1.WorkloadAppSpec{
+				Clusters: v1alpha1.ClusterSelection{Selector: &metav1.LabelSelector{}},
+				Apps:     []v1alpha1.App{app("dns"), app("web")},
+			},
+		},
+		Home:     "home",
+		Clusters: []rollout.Cluster{cluster("dev"), cluster("prod")},
+		Now:      now,
+	}
+}
+
+// settle adds the Applications that a state calls for, synced and healthy.
+// They pass through JSON, as they would through the API server.
+func settle(t *testing.T, state rollout.State) rollout.State {
+	t.Helper()
+	for _, created := range next(t, state).Create {
+		var live argocd.Application
+		if err := json.Unmarshal([]byte(encode(t, created)), &live); err != nil {
+			t.Fatal(err)
+		}
+		live.UID = types.UID("uid of " + place(&live))
+		live.Status.Sync = argocd.SyncStatus{Status: "Synced", ComparedTo: *live.Spec.Compared.DeepCopy()}
+		live.Status.Health.Status = "Healthy"
+		state.Applications = append(state.Applications, live)
+	}
+	return state
+}
+
+func next(t *testing.T, state rollout.State) *rollout.Plan {
+	t.Helper()
+	plan, err := rollout.Next(state)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
+}
+
+func encode(t *testing.T, value any) string {
+	t.Helper()
+	text, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// place returns "cluster/app".
+func place(application *argocd.Application) string {
+	return application.Labels["argofleet.io/cluster"] + "/" + application.Labels["argofleet.io/app"]
+}
+
+func places(applications []*argocd.Application) []string {
+	var all []string
+	for _, application := range applications {
+		all = append(all, place(application))
+	}
+	return all
+}
+
+// prodWeb returns the last Application of a settled fresh state.
+func prodWeb(state *rollout.State) *argocd.Application { return &state.Applications[3] }
