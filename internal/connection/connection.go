@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 )
 
@@ -28,11 +29,14 @@ type Endpoint struct {
 
 // Credential is a token, a client certificate, or both.
 type Credential struct {
-	Token string
+	Token string `json:"-"`
 	// Certificate and Key are PEM.
-	Certificate []byte
-	Key         []byte
+	Certificate []byte `json:"-"`
+	Key         []byte `json:"-"`
 }
+
+// String keeps a Credential out of messages, as its tags keep it out of the JSON log.
+func (Credential) String() string { return "[credential]" }
 
 // String keeps the credential out of anything that prints a Connection.
 func (c Connection) String() string { return c.Server }
@@ -60,21 +64,28 @@ func canonical(server string) string {
 // parseServer keeps the host's case and the path, which Rancher's addresses need.
 // Its errors never quote the address, which could hold a password.
 func parseServer(server string) (*url.URL, error) {
-	server = strings.TrimRight(strings.TrimSpace(server), "/")
+	server = strings.TrimSpace(server)
 	if server == "" {
 		return nil, errors.New("it has no server address")
 	}
-	if !strings.Contains(server, "://") {
+	// One slash is enough, or "https:/host" would be read as a host named https.
+	if !strings.Contains(server, ":/") {
 		server = "https://" + server
 	}
 	address, err := url.Parse(server)
 	switch {
-	case err != nil || address.Hostname() == "":
+	case err != nil || address.Hostname() == "" || !validPort(address.Port()):
 		return nil, errors.New("its server is not a URL; write it as https://host:port")
 	case address.Scheme != "https":
 		return nil, fmt.Errorf("its server uses %s, and only https is dialled", address.Scheme)
 	case address.User != nil || address.RawQuery != "" || address.ForceQuery || address.Fragment != "":
 		return nil, errors.New("its server has a user name, a query or a fragment; write it as https://host:port")
 	}
+	address.Path, address.RawPath = strings.TrimRight(address.Path, "/"), strings.TrimRight(address.RawPath, "/")
 	return address, nil
+}
+
+func validPort(port string) bool {
+	number, err := strconv.ParseUint(cmp.Or(port, "443"), 10, 16)
+	return err == nil && number > 0
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -45,7 +46,10 @@ func fromKubeconfig(text []byte, contextName string) (Connection, error) {
 		return Connection{}, err
 	}
 	credential, err := readCredential(user)
-	return Connection{Endpoint: endpoint, Credential: credential}, err
+	if err != nil {
+		return Connection{}, err
+	}
+	return Connection{Endpoint: endpoint, Credential: credential}, nil
 }
 
 var errorLine = regexp.MustCompile(`yaml: (line \d+)`)
@@ -57,6 +61,12 @@ func unreadable(text []byte, err error) error {
 	}
 	if line := errorLine.FindStringSubmatch(err.Error()); line != nil {
 		return fmt.Errorf("it is not valid YAML, near %s", line[1])
+	}
+	if runtime.IsNotRegisteredError(err) {
+		return errors.New("it is not a kubeconfig, which has apiVersion v1 and kind Config")
+	}
+	if strings.Contains(err.Error(), "duplicate name") {
+		return errors.New("two of its clusters, users or contexts have the same name; remove or rename one")
 	}
 	if strings.Contains(err.Error(), "illegal base64") {
 		return errors.New("one of its fields that end in -data is not base64")
@@ -88,8 +98,9 @@ func pickContext(config *clientcmdapi.Config, name string) (*clientcmdapi.Contex
 // operator's files, or send the credential somewhere unverified.
 func refuseUnsafe(cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) error {
 	const (
-		inline    = "names a file, and files are never read; inline it with kubectl config view --minify --flatten"
-		useStatic = "would run a plugin, and plugins are never run; use a token or a client certificate"
+		inline       = "names a file, and files are never read; inline it with kubectl config view --minify --flatten"
+		useStatic    = "would run a plugin, and plugins are never run; use a token or a client certificate"
+		impersonates = "asks for impersonation, which is not done; remove it"
 	)
 	for _, field := range []struct {
 		name, why string
@@ -103,7 +114,10 @@ func refuseUnsafe(cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) er
 		{"certificate-authority", inline, cluster.CertificateAuthority != ""},
 		{"insecure-skip-tls-verify", "turns verification off; give certificate-authority-data instead", cluster.InsecureSkipTLSVerify},
 		{"proxy-url", "is not followed; remove it", cluster.ProxyURL != ""},
-		{"as", "asks for impersonation, which is not done; remove it", user.Impersonate != "" || len(user.ImpersonateGroups) > 0},
+		{"as", impersonates, user.Impersonate != ""},
+		{"as-groups", impersonates, len(user.ImpersonateGroups) > 0},
+		{"as-uid", impersonates, user.ImpersonateUID != ""},
+		{"as-user-extra", impersonates, len(user.ImpersonateUserExtra) > 0},
 	} {
 		if field.set {
 			return fmt.Errorf("field %s %s", field.name, field.why)
