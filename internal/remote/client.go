@@ -127,7 +127,7 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	}
 	defer func() { _ = response.Body.Close() }()
 	var info version.Info
-	if json.NewDecoder(io.LimitReader(response.Body, 4096)).Decode(&info) != nil {
+	if response.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(response.Body, 4096)).Decode(&info) != nil {
 		return "", errors.New("the answer to /version is not Kubernetes's")
 	}
 	return names.Shorten(info.GitVersion, 64), nil

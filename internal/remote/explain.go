@@ -60,7 +60,7 @@ func explain(err error) string {
 		return "the server does not accept the client certificate"
 	case isNetwork && timeout.Timeout():
 		return fmt.Sprintf("no answer within %s", requestTimeout)
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET):
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE):
 		return "the server closed the connection"
 	}
 	if call, ok := errors.AsType[*os.SyscallError](err); ok {
