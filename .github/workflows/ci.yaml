@@ -19,4 +19,8 @@ jobs:
       with:
         path: ~/.cache/argofleet/tools
         key: tools-${{ runner.os }}-${{ hashFiles('hack/tools/*/go.sum', 'hack/toolbox/catalog.go') }}
+    # .ci/install-pod-tools takes the kubelet from conda-forge.
+    - uses: mamba-org/setup-micromamba@v2
+      with:
+        init-shell: none
     - run: .ci/run
