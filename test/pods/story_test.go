@@ -66,11 +66,13 @@ func (f *fixture) install(r release, more string) {
 		if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 			continue
 		}
-		for i, container := range pod.Status.ContainerStatuses {
+		for _, container := range pod.Status.ContainerStatuses {
 			if !container.Ready {
 				f.t.Errorf("the instance is Ready, but container %s of pod %s is not", container.Name, pod.Name)
 			}
-			running[container.Name] = pod.Spec.Containers[i].Image == r.argoCDTag()
+		}
+		for _, container := range pod.Spec.Containers {
+			running[container.Name] = container.Image == r.argoCDTag()
 		}
 	}
 	for _, name := range []string{"argocd-server", "argocd-repo-server", "argocd-application-controller"} {
