@@ -26,25 +26,30 @@ const retryRefusedToken = 10 * time.Minute
 
 // bootstrap makes Argo CD's account with the source's credential, proves the account's token, and publishes it.
 func (p *pass) bootstrap(ctx context.Context, source *source, current *publication) *status.Outcome {
-	p.reportReachable(source.probe)
 	next := &publication{Cluster: argocd.Cluster{Name: p.cluster.Name, Server: source.Server}}
 	next.Config.TLS = argocd.TLSConfig{CAData: source.CA, ServerName: source.ServerName}
-	// Checked here too, so that a cluster which cannot be published gets no account.
+	// Checked before minting too, so that a cluster which cannot be published gets no account.
+	key := manifest.Key(p.cluster)
+	if holder := p.reservations.reserve(key, p.home.Instance, source.Server); holder != key {
+		return status.Waiting(v1alpha1.ReasonConflict, "%s is being registered by ManagedCluster %s; remove one of the two", source.Server, holder).
+			RecheckAfter(recheckReservation)
+	}
 	if err := p.checkFree(ctx, next); err != nil {
+		p.reservations.release(key)
 		return status.Of(err)
 	}
 	var err error
 	if next.registration, err = p.registrationID(ctx, current); err != nil {
 		return status.Of(err)
 	}
-	proof, err := p.mint(ctx, source, current, next)
-	if err != nil {
+	if next.probe, err = p.mint(ctx, source, current, next); err != nil {
 		return status.Of(err)
 	}
 	if err := p.publish(ctx, current, next); err != nil {
 		return status.Of(err)
 	}
-	return p.judge(next, proof, source)
+	p.reservations.release(key)
+	return p.judge(next, source)
 }
 
 // mint fills in next's account and token, and returns the proof that they work.
@@ -71,8 +76,12 @@ func (p *pass) mint(ctx context.Context, source *source, current, next *publicat
 	if proof = p.Probes.Guard.Probe(ctx, next.connection()); proof.Health == remote.Administrator {
 		return proof, nil
 	}
-	workedOnce := current.hasToken() && current.Config.BearerToken == account.Token
-	if proof.Health == remote.Rejected && (workedOnce || age > retryRefusedToken) {
+	useless := age > retryRefusedToken
+	if current.hasToken() && current.Config.BearerToken == account.Token {
+		// The source may only be another address of the same cluster, while Argo CD's own still takes the token.
+		useless = current.probe.Health == remote.Rejected
+	}
+	if proof.Health == remote.Rejected && useless {
 		if err := registration.DiscardToken(ctx, account); err != nil {
 			return proof, explainFailure(target, "cannot replace a refused token on "+source.Server, err)
 		}

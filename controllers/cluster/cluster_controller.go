@@ -3,7 +3,9 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -28,6 +30,9 @@ const (
 	rolePublished = "published"
 )
 
+// retryReplacement is how soon to try again to replace a published token or address.
+const retryReplacement = 30 * time.Second
+
 // Controller reconciles ManagedClusters.
 type Controller struct {
 	// Live is an uncached client of the operator's own cluster.
@@ -35,6 +40,8 @@ type Controller struct {
 	Homes *home.Registry
 	// Probes gates every call to another cluster, so that no worker waits for a dead one.
 	Probes *remote.Prober
+
+	reservations reservations
 }
 
 // pass is one reconciliation of one cluster.
@@ -66,6 +73,7 @@ func (c *Controller) Sync(ctx context.Context, cluster *v1alpha1.ManagedCluster,
 
 // Forget stops probing a cluster.
 func (c *Controller) Forget(key types.NamespacedName) {
+	c.reservations.release(key)
 	c.Probes.Forget(remote.Subject{Resource: key, Role: roleSource})
 	c.Probes.Forget(remote.Subject{Resource: key, Role: rolePublished})
 }
@@ -94,32 +102,45 @@ func (p *pass) registerRemote(ctx context.Context) *status.Outcome {
 	if err != nil {
 		return status.Of(err)
 	}
+	p.reservations.keepOnly(manifest.Key(p.cluster), source)
+	if current.hasToken() {
+		return p.maintain(ctx, source, current)
+	}
+	p.Probes.Forget(p.subject(rolePublished))
 	source.report(p.cluster)
+	p.reportReachable(source.probe)
+	if source.unusable != nil {
+		return source.unusable
+	}
+	return p.bootstrap(ctx, source, current)
+}
 
-	if !current.hasToken() {
-		p.Probes.Forget(p.subject(rolePublished))
-		if source.unusable != nil {
-			p.reportReachable(source.probe)
-			return source.unusable
+// maintain keeps what is published until something better is proven.
+func (p *pass) maintain(ctx context.Context, source *source, current *publication) *status.Outcome {
+	current.probe = p.probe(rolePublished, current.connection())
+	replace := refused(current.probe) || (source.Server != "" && !source.Equal(current.connection().Endpoint))
+	var retry time.Duration
+	if replace && source.unusable == nil {
+		outcome := p.bootstrap(ctx, source, current)
+		if outcome.Kind == status.KindReady {
+			source.report(p.cluster)
+			return outcome
 		}
-		return p.bootstrap(ctx, source, current)
+		source.unusable, retry = outcome, cmp.Or(outcome.After, retryReplacement)
 	}
-	probe := p.probe(rolePublished, current.connection())
-	moved := source.Server != "" && !source.Equal(current.connection().Endpoint)
-	if source.unusable == nil && (moved || refused(probe)) {
-		return p.bootstrap(ctx, source, current)
-	}
+	source.report(p.cluster)
 	if err := p.publish(ctx, current, current); err != nil {
 		return status.Of(err)
 	}
-	if (moved || refused(probe)) && source.unusable.Kind == status.KindUndecided {
+	if replace && source.unusable.Kind == status.KindUndecided {
 		return source.unusable
 	}
-	return p.judge(current, probe, source)
+	return p.judge(current, source).RecheckAfter(retry)
 }
 
 // judge reports on the token that Argo CD has.
-func (p *pass) judge(published *publication, probe remote.Probe, source *source) *status.Outcome {
+func (p *pass) judge(published *publication, source *source) *status.Outcome {
+	probe := published.probe
 	p.reportReachable(probe)
 	switch probe.Health {
 	case remote.Administrator:
@@ -129,7 +150,7 @@ func (p *pass) judge(published *publication, probe remote.Probe, source *source)
 		return unreachable(published.Server, probe)
 	case remote.Rejected, remote.Limited:
 		return status.Waiting(v1alpha1.ReasonCredentialRefused,
-			"Argo CD's token no longer works (%s), and cannot be replaced: %s", probe.Problem, source.unusable.Message)
+			"Argo CD's token no longer works (%s), and is not replaced yet: %s", probe.Problem, source.unusable.Message)
 	default:
 		return status.Undecided("checking %s", published.Server)
 	}

@@ -109,16 +109,18 @@ func (p *pass) removeAccount(ctx context.Context, current *publication) error {
 		return status.Undecided("checking %s", via.Server)
 	default:
 	}
+	// A cluster that was never published, and does not answer, is not waited for: most likely it never did.
+	worthWaiting := probe.Health == remote.Administrator || (probe.Health == remote.Unreachable && current != nil)
+	if left := lifecycle.TimeLeft(p.cluster.DeletionTimestamp, p.cluster.Spec.DeletionTimeout); left > 0 && worthWaiting {
+		return status.Waiting(v1alpha1.ReasonUnreachable, "waiting until deletionTimeout to remove Argo CD's account from %s: %s",
+			via.Server, probe.Problem).RecheckAfter(left)
+	}
 	if current == nil {
-		// Nothing was published, so there is no known account to wait for.
-		return nil
+		p.journal.Warn(v1alpha1.EventLeftBehind, fmt.Sprintf("if an account was ever made on the cluster, it is left there, labelled %s=%s: %s",
+			v1alpha1.LabelCluster, p.cluster.Name, probe.Problem))
+	} else {
+		p.journal.Warn(v1alpha1.EventLeftBehind, leftBehind(register.Namespace+"/"+current.account, current.Server, probe.Problem))
 	}
-	left := lifecycle.TimeLeft(p.cluster.DeletionTimestamp, p.cluster.Spec.DeletionTimeout)
-	if left > 0 && !refused(probe) {
-		return status.Waiting(v1alpha1.ReasonUnreachable, "waiting until deletionTimeout to remove account %s from %s: %s",
-			current.account, current.Server, probe.Problem).RecheckAfter(left)
-	}
-	p.journal.Warn(v1alpha1.EventLeftBehind, leftBehind(register.Namespace+"/"+current.account, current.Server, probe.Problem))
 	return nil
 }
 

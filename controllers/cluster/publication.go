@@ -21,6 +21,7 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/register"
+	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/status"
 )
 
@@ -31,6 +32,9 @@ type publication struct {
 	account      string
 	clusterUID   string
 	issuedAt     string
+
+	// probe is what is known of its token, once that has been asked.
+	probe remote.Probe
 }
 
 // hasToken is false of a publication that does not exist.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -33,13 +32,9 @@ func (p *pass) act(ctx context.Context, plan *rollout.Plan) error {
 			return err
 		}
 	}
-	missing, err := p.withoutLeavingClusters(ctx, plan.Create)
-	if err != nil {
-		return err
-	}
 	return cmp.Or(
 		p.each(ctx, "restoring", plan.Update, p.update),
-		p.each(ctx, "creating", missing, p.create),
+		p.createAll(ctx, plan.Create),
 		p.each(ctx, "refreshing", plan.Refresh, p.refresh),
 		removed,
 	)
@@ -62,33 +57,52 @@ func (p *pass) applyProject(ctx context.Context, project *argocd.Project) error 
 	return err
 }
 
-// withoutLeavingClusters asks the API server, because a cluster that began to leave
-// after the cache saw it may already have found that it has no Applications to wait for.
-func (p *pass) withoutLeavingClusters(ctx context.Context, applications []*argocd.Application) ([]*argocd.Application, error) {
-	leaving := map[types.NamespacedName]bool{}
+// createAll asks the API server about the clusters, before and after. One that began to leave
+// in between may have found no Applications to wait for, and would leave the new ones stranded.
+func (p *pass) createAll(ctx context.Context, applications []*argocd.Application) error {
+	wanted, _, err := p.splitByCluster(ctx, applications)
+	if err != nil {
+		return err
+	}
+	created := p.each(ctx, "creating", wanted, p.create)
+	_, late, err := p.splitByCluster(ctx, wanted)
+	if err == nil {
+		err = p.checkRemovals(ctx, late)
+	}
+	if err == nil {
+		err = p.orphanAll(ctx, late)
+	}
+	return cmp.Or(created, err)
+}
+
+// splitByCluster tells the Applications whose clusters stay from those whose clusters are leaving or gone.
+func (p *pass) splitByCluster(ctx context.Context, applications []*argocd.Application) (staying, leaving []*argocd.Application, err error) {
+	left := map[types.NamespacedName]bool{}
 	for _, application := range applications {
 		key, _ := manifest.ClusterOwner.Of(application)
-		if _, asked := leaving[key]; asked {
-			continue
+		if _, asked := left[key]; !asked {
+			var cluster v1alpha1.ManagedCluster
+			if err := p.Live.Get(ctx, key, &cluster); client.IgnoreNotFound(err) != nil {
+				return nil, nil, fmt.Errorf("reading ManagedCluster %s: %w", key, err)
+			}
+			left[key] = cluster.Name == "" || isLeaving(&cluster)
 		}
-		var cluster v1alpha1.ManagedCluster
-		err := p.Live.Get(ctx, key, &cluster)
-		if client.IgnoreNotFound(err) != nil {
-			return nil, fmt.Errorf("reading ManagedCluster %s: %w", key, err)
+		if left[key] {
+			leaving = append(leaving, application)
+		} else {
+			staying = append(staying, application)
 		}
-		leaving[key] = err != nil || cluster.DeletionTimestamp != nil
 	}
-	return slices.DeleteFunc(slices.Clone(applications), func(application *argocd.Application) bool {
-		key, _ := manifest.ClusterOwner.Of(application)
-		return leaving[key]
-	}), nil
+	return staying, leaving, nil
 }
 
 func (p *pass) create(ctx context.Context, desired *argocd.Application) error {
-	err := p.home.Applications.Create(ctx, desired.DeepCopy())
+	created := desired.DeepCopy()
+	err := p.home.Applications.Create(ctx, created)
 	if apierrors.IsAlreadyExists(err) {
 		return p.relabel(ctx, desired)
 	}
+	desired.UID = created.UID
 	return p.note("created", desired, err)
 }
 

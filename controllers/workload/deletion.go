@@ -19,7 +19,10 @@ import (
 // Finalize removes the Applications, and then their project. The workloads keep running.
 func (c *Controller) Finalize(ctx context.Context, workload *v1alpha1.WorkloadApp, cause lifecycle.Cause, journal *status.Journal) error {
 	where, err := c.Homes.ResolveForDeletion(ctx, workload)
-	if err != nil || where == nil {
+	if where == nil && cause == lifecycle.NamespaceTerminating {
+		// The instance may have gone first. With Argo CD gone, its finalizers would hold the namespace for ever.
+		where = c.Homes.Remains(workload.Namespace)
+	} else if err != nil || where == nil {
 		return err
 	}
 	p := c.begin(workload, where, journal)

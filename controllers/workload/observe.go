@@ -47,7 +47,7 @@ func (p *pass) observeClusters(ctx context.Context) ([]rollout.Cluster, error) {
 		key := manifest.Key(cluster)
 		clusters[i] = rollout.Cluster{
 			NamespacedName: key, Labels: cluster.Labels, Server: servers[key],
-			Problem: problem(cluster), Leaving: cluster.DeletionTimestamp != nil,
+			Problem: problem(cluster), Leaving: isLeaving(cluster),
 		}
 	}
 	return clusters, nil
@@ -67,6 +67,11 @@ func (p *pass) registeredServers(ctx context.Context) (map[types.NamespacedName]
 		}
 	}
 	return servers, nil
+}
+
+// isLeaving is false of a suspended cluster, whose deletion waits.
+func isLeaving(cluster *v1alpha1.ManagedCluster) bool {
+	return cluster.DeletionTimestamp != nil && !cluster.Suspended()
 }
 
 func problem(cluster *v1alpha1.ManagedCluster) string {

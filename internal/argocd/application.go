@@ -6,6 +6,9 @@
 package argocd
 
 import (
+	"encoding/json"
+	"errors"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -40,6 +43,17 @@ type Application struct {
 	Spec              ApplicationSpec   `json:"spec"`
 	Operation         *Operation        `json:"operation,omitempty"`
 	Status            ApplicationStatus `json:"status,omitzero"`
+}
+
+// UnmarshalJSON leaves blank a field that Argo CD's schema allows in more forms than this
+// type does. An error would fail the list of all Applications; a blank is restored as an edit.
+func (a *Application) UnmarshalJSON(text []byte) error {
+	type plain Application
+	err := json.Unmarshal(text, (*plain)(a))
+	if _, otherForm := errors.AsType[*json.UnmarshalTypeError](err); otherForm {
+		return nil
+	}
+	return err
 }
 
 // ApplicationList is a list of Applications.
@@ -109,6 +123,9 @@ type SyncPolicy struct {
 	Automated   *Automated `json:"automated,omitempty"`
 	SyncOptions []string   `json:"syncOptions,omitempty"`
 	Retry       *Retry     `json:"retry,omitempty"`
+
+	// ManagedNamespaceMetadata is read only so that adding it counts as an edit.
+	ManagedNamespaceMetadata *runtime.RawExtension `json:"managedNamespaceMetadata,omitempty"`
 }
 
 // Automated turns auto-sync on.
@@ -127,6 +144,7 @@ type Automated struct {
 type Retry struct {
 	Limit   int64   `json:"limit,omitempty"`
 	Backoff Backoff `json:"backoff,omitzero"`
+	Refresh bool    `json:"refresh,omitempty"`
 }
 
 // Backoff spaces out retries.

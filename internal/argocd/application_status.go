@@ -16,6 +16,10 @@ type ApplicationStatus struct {
 	OperationState *OperationState `json:"operationState,omitempty"`
 	ReconciledAt   *metav1.Time    `json:"reconciledAt,omitempty"`
 	Conditions     []Condition     `json:"conditions,omitempty"`
+
+	// SourceType, or SourceTypes for several sources, is how Argo CD last rendered it, such as Helm.
+	SourceType  string   `json:"sourceType,omitempty"`
+	SourceTypes []string `json:"sourceTypes,omitempty"`
 }
 
 // SyncStatus is the result of the last comparison.

@@ -15,7 +15,9 @@ import (
 )
 
 const (
-	workers     = 8
+	// workers is generous because one costs nothing while idle, and a
+	// cluster that fails between two probes holds one until its request times out.
+	workers     = 64
 	passTimeout = 5 * time.Minute
 )
 

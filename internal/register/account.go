@@ -92,11 +92,20 @@ func (r *Registration) chooseName(ctx context.Context) (string, error) {
 	if found, err := r.find(ctx, r.uniqueName()); len(found) > 0 || err != nil {
 		return r.uniqueName(), err
 	}
-	err := r.applier.Check(ctx, r.objects(usualName)...)
+	err := r.claim(ctx, usualName)
 	if _, taken := errors.AsType[*apply.ForeignError](err); taken {
 		return r.uniqueName(), nil
 	}
 	return usualName, err
+}
+
+// claim creates the role before anything is applied. Of two that race for a name, an apply would let both win.
+func (r *Registration) claim(ctx context.Context, name string) error {
+	objects := r.objects(name)
+	if err := r.applier.Check(ctx, objects...); err != nil {
+		return err
+	}
+	return r.applier.Create(ctx, objects[0])
 }
 
 func (r *Registration) uniqueName() string {

@@ -37,6 +37,8 @@ type template struct {
 	home     string
 	app      string
 	spec     argocd.ApplicationSpec
+	// given holds the sources as the user wrote them.
+	given []v1alpha1.Source
 }
 
 func newTemplates(workload *v1alpha1.WorkloadApp, home string) ([]template, error) {
@@ -48,7 +50,7 @@ func newTemplates(workload *v1alpha1.WorkloadApp, home string) ([]template, erro
 			return nil, fmt.Errorf("app %s: %w", app.Name, err)
 		}
 		compared.Destination.Namespace = cmp.Or(app.Namespace, app.Name)
-		templates = append(templates, template{workload: key, home: home, app: app.Name, spec: argocd.ApplicationSpec{
+		templates = append(templates, template{workload: key, home: home, app: app.Name, given: sourcesOf(app), spec: argocd.ApplicationSpec{
 			Compared:             compared,
 			Project:              ProjectName(key),
 			SyncPolicy:           defaultSyncPolicy(),
@@ -77,11 +79,15 @@ func (t template) render(cluster Cluster) *argocd.Application {
 	}
 }
 
-func renderSources(app v1alpha1.App) (argocd.Compared, error) {
-	given := app.Sources
+func sourcesOf(app v1alpha1.App) []v1alpha1.Source {
 	if app.Source != nil {
-		given = []v1alpha1.Source{*app.Source}
+		return []v1alpha1.Source{*app.Source}
 	}
+	return app.Sources
+}
+
+func renderSources(app v1alpha1.App) (argocd.Compared, error) {
+	given := sourcesOf(app)
 	sources, valuesSize := make([]v1alpha1.Source, len(given)), 0
 	for i := range given {
 		source, err := argocd.NormalSource(&given[i])

@@ -31,6 +31,8 @@ type selection struct {
 	// named is nil when clusters are picked by selector.
 	named  []string
 	exists map[string]bool
+	// leaving lists the named clusters that are being deleted.
+	leaving []string
 }
 
 func selectClusters(spec v1alpha1.ClusterSelection, clusters []Cluster) (selection, error) {
@@ -44,8 +46,11 @@ func selectClusters(spec v1alpha1.ClusterSelection, clusters []Cluster) (selecti
 		result.exists[cluster.Name] = true
 		if !cluster.Leaving && (selector.Matches(labels.Set(cluster.Labels)) || slices.Contains(spec.Names, cluster.Name)) {
 			result.matched = append(result.matched, cluster)
+		} else if slices.Contains(spec.Names, cluster.Name) {
+			result.leaving = append(result.leaving, cluster.Name)
 		}
 	}
+	slices.Sort(result.leaving)
 	slices.SortFunc(result.matched, func(a, b Cluster) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 	})

@@ -78,6 +78,9 @@ func Next(state State) (*Plan, error) {
 		p.planCluster(cluster, templates)
 	}
 	p.planLeftovers(selection)
+	for _, name := range selection.leaving {
+		p.block(name, "", v1alpha1.ReasonClusterNotFound, "its ManagedCluster is being deleted; take it out of spec.clusters")
+	}
 	slices.SortFunc(p.Orphan, byName)
 	p.Project = project(state, templates, selection.matched, slices.Concat(p.kept, p.Orphan))
 	slices.SortStableFunc(p.Blocked, func(a, b v1alpha1.Blocked) int { return urgency(a) - urgency(b) })
@@ -123,19 +126,25 @@ func (p *planner) planCluster(cluster Cluster, templates []template) {
 		delete(p.unclaimed, desired.Name)
 		switch {
 		case cluster.Server != "":
-			p.planApplication(cluster, template.app, desired, live)
+			p.planApplication(cluster, template, desired, live)
 		case live != nil:
 			p.kept = append(p.kept, live)
 		}
 	}
 }
 
-func (p *planner) planApplication(cluster Cluster, app string, desired, live *argocd.Application) {
+func (p *planner) planApplication(cluster Cluster, template template, desired, live *argocd.Application) {
+	app := template.app
 	switch {
 	case live == nil:
 		p.Create = append(p.Create, desired)
 		p.block(cluster.Name, app, v1alpha1.ReasonProgressing, argocd.NotComparedMessage)
 	case live.DeletionTimestamp == nil && !upToDate(desired, live):
+		if err := template.checkReleaseNames(live); err != nil {
+			p.kept = append(p.kept, live)
+			p.block(cluster.Name, app, v1alpha1.ReasonReleaseRenamed, err.Error())
+			return
+		}
 		desired.UID = live.UID
 		p.Update = append(p.Update, desired)
 		p.block(cluster.Name, app, v1alpha1.ReasonProgressing, argocd.NotComparedMessage)

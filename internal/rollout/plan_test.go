@@ -271,3 +271,14 @@ func TestARefreshIsAskedForOnlyWhenItWouldTellMore(t *testing.T) {
 		}
 	}
 }
+
+func TestANamedClusterThatIsBeingDeletedIsNotReady(t *testing.T) {
+	state := fresh()
+	state.Workload.Spec.Clusters = v1alpha1.ClusterSelection{Names: []string{"dev", "prod"}}
+	state = settle(t, state)
+	state.Clusters[1].Leaving = true
+	blocked := next(t, state).Blocked
+	if len(blocked) != 1 || blocked[0].Cluster != "prod" || blocked[0].Reason != v1alpha1.ReasonClusterNotFound {
+		t.Errorf("blocked is %+v", blocked)
+	}
+}

@@ -68,3 +68,30 @@ func TestSourcesAndValuesReachTheClusterAndStayStill(t *testing.T) {
 	home.AwaitReady(rig.WorkloadKind, "platform")
 	home.Settle()()
 }
+
+func TestAddingHelmOptionsDoesNotRenameAReleaseByAccident(t *testing.T) {
+	t.Parallel()
+	home := shared.Namespace(t)
+	_, err := shared.Git.Commit(t.Context(), home.Name, map[string]string{
+		"chart/Chart.yaml": "{apiVersion: v2, name: greeting, version: 1.0.0}", "chart/templates/greeting.yaml": greetingChart,
+		"chart/values.yaml": "{greeting: hello, audience: world}",
+	})
+	rig.Must(t, err)
+	workload := func(helm string) string {
+		return rig.Workload("selector: {}", fmt.Sprintf("name: greeter, namespace: %s, source: {repoURL: %q, path: chart, %s}", home.Name, shared.Git.URL(home.Name), helm))
+	}
+	home.Apply(rig.Instance(), rig.InCluster(), workload(""))
+	home.AwaitInstalled()
+	startArgoCD(t, home)
+	home.AwaitReady(rig.WorkloadKind, "platform")
+	release := home.List(argocd.ApplicationKind, nil)[0].GetName()
+
+	home.Apply(workload("helm: {values: 'greeting: hi'}"))
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonReleaseRenamed, release+" to greeter")
+	home.Apply(workload("helm: {values: 'greeting: hi', releaseName: " + release + "}"))
+	home.AwaitReady(rig.WorkloadKind, "platform")
+	rig.Equal(t, "the first release's greeting", home.Setting(release, "greeting"), "hi")
+
+	home.Apply(workload(""))
+	home.AwaitReady(rig.WorkloadKind, "platform")
+}

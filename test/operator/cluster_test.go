@@ -1,12 +1,19 @@
 package operator
 
 import (
+	"encoding/base64"
+	"encoding/pem"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/manifest"
@@ -142,6 +149,58 @@ func TestTheFirstToRegisterAServerKeepsIt(t *testing.T) {
 	home.AwaitReady(rig.ClusterKind, "second")
 }
 
+func TestTwoResourcesForOneServerMakeOneAccount(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	for _, name := range []string{"one", "two"} {
+		home.Apply(rig.Resource(rig.ClusterKind.Kind, "name: "+name, "instanceRef: {name: main}, connection: {secretRef: {name: both-connection}}"))
+		home.AwaitNotReady(rig.ClusterKind, name, v1alpha1.ReasonSecretNotFound)
+	}
+	home.Apply(rig.Connection("both", shared.Target.Provision(t, home.Name).Kubeconfig))
+	rig.Becomes(t, "one being refused for the other", true, func() bool {
+		return strings.Contains(rig.JSON(home.List(rig.ClusterKind, nil)), "is already registered by")
+	})
+	ours := map[string]string{v1alpha1.LabelClusterNamespace: home.Name}
+	rig.Equal(t, "accounts", len(shared.Target.In(t, "kube-system").List(manifest.ServiceAccount, ours)), 1)
+}
+
+// frontDoor stands for a proxy, such as Rancher's, that takes its own tokens and no ServiceAccount's.
+func frontDoor(t *testing.T, access rig.Access) (kubeconfig string) {
+	t.Helper()
+	behind, err := url.Parse(shared.Target.Server)
+	rig.Must(t, err)
+	proxy := httputil.NewSingleHostReverseProxy(behind)
+	proxy.Transport, err = rest.TransportFor(&rest.Config{TLSClientConfig: rest.TLSClientConfig{CAData: shared.Target.CA}})
+	rig.Must(t, err)
+	door := httptest.NewTLSServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
+		if request.Header.Get("Authorization") != "Bearer "+access.Token {
+			response.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		proxy.ServeHTTP(response, request)
+	}))
+	t.Cleanup(door.Close)
+	encode := base64.StdEncoding.EncodeToString
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: door.Certificate().Raw})
+	return strings.NewReplacer(access.Server, door.URL, encode(shared.Target.CA), encode(ca)).Replace(access.Kubeconfig)
+}
+
+func TestASourceThatMovesToAnUnusableAddressCausesNoOutage(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	access := register(t, home, "prod", "")
+	tokens := func() string {
+		return rig.JSON(shared.Target.In(t, "kube-system").List(manifest.Secret, map[string]string{v1alpha1.LabelClusterNamespace: home.Name}))
+	}
+	before := tokens()
+	home.Apply(rig.Connection("prod", frontDoor(t, access)), rig.Remote("prod", "still: followed"))
+	home.Await(rig.ClusterKind, "prod", v1alpha1.ConditionSourceValid, v1alpha1.ReasonCredentialRefused, "does not work at")
+	home.AwaitReady(rig.ClusterKind, "prod")
+	home.AwaitField(manifest.Secret, clusterStatus(home, "prod").SecretName, `"followed"`, "metadata", "labels", "still")
+	rig.Equal(t, "the server", clusterStatus(home, "prod").Server, access.Server)
+	rig.Equal(t, "Argo CD's token being as it was", tokens() == before, true)
+}
+
 func TestTwoRegistrationsOfOneClusterKeepTheirOwnAccounts(t *testing.T) {
 	t.Parallel()
 	leaving, staying := installed(t), installed(t)
@@ -183,6 +242,8 @@ func TestDeadClustersHoldUpNeitherOthersNorTheirOwnDeletion(t *testing.T) {
 	}
 	register(t, home, "alive", "")
 	home.AwaitNotReady(rig.ClusterKind, "dead-0", v1alpha1.ReasonUnreachable, "no answer")
+	// A pass that waited for the cluster could not have ended with the question still open.
+	rig.Equal(t, "a pass ending before its probe", strings.Contains(shared.OperatorLog(t), `"outcome":"checking `+dead+`/dead-0"`), true)
 	for i := range 10 {
 		home.Delete(rig.ClusterKind, fmt.Sprint("dead-", i))
 	}

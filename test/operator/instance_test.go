@@ -64,6 +64,9 @@ func TestSecretsExistBeforeAnyWorkload(t *testing.T) {
 	home := installed(t)
 	workloads := 0
 	for _, write := range shared.Management.Writes(t, home.Name) {
+		if write.DryRun {
+			continue
+		}
 		if write.Group == "apps" {
 			workloads++
 		} else if write.Resource == "secrets" && workloads > 0 {
@@ -128,7 +131,7 @@ func awaitPassword(t *testing.T, home *rig.Namespace, password string) {
 func TestThePasswordFollowsItsSecret(t *testing.T) {
 	t.Parallel()
 	home := shared.Namespace(t)
-	home.Apply(rig.Secret("main-cluster", "password", "under-the-wrong-key"), rig.Instance())
+	home.Apply(rig.Secret("main-cluster", "pass", "under-the-wrong-key"), rig.Instance())
 	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonInvalidSecret, "key admin.password of Secret main-cluster")
 
 	for i, saved := range []string{"%s\n", "\ufeff%s\r\n"} {

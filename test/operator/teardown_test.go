@@ -38,7 +38,18 @@ func TestDeletingTheNamespaceFinishesAndLeavesNoClusterRole(t *testing.T) {
 	register(t, doomed, "prod", "").Cut()
 	awaitApplications(t, doomed, "web@prod")
 
+	// The worst order: the instance is gone before the WorkloadApp cleans up.
+	alone := shared.Namespace(t)
+	alone.Apply(rig.Instance("deletionPolicy: Orphan"), rig.InCluster(), rig.Workload("selector: {}", app("web")))
+	awaitApplications(t, alone, "web@local")
+	alone.Patch(argocd.ApplicationKind, alone.List(argocd.ApplicationKind, nil)[0].GetName(),
+		"metadata: {finalizers: [post-delete-finalizer.argocd.argoproj.io]}")
+	alone.Delete(rig.InstanceKind, "main")
+	alone.AwaitGone(rig.InstanceKind, "main")
+
+	alone.Terminate()
 	doomed.Terminate()
+	cluster.AwaitGone(manifest.Namespace, alone.Name)
 	cluster.AwaitGone(manifest.Namespace, doomed.Name)
 	rig.Equal(t, "ClusterRoleBindings", len(cluster.List(manifest.ClusterRoleBinding, instanceLabels(doomed))), 0)
 }

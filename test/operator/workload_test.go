@@ -78,6 +78,8 @@ func TestADeletedOrEditedApplicationIsRestored(t *testing.T) {
 		"spec: {source: {helm: {parameters: [{name: added, value: by-hand}]}}}",
 		"spec: {syncPolicy: {automated: null}}",
 		"spec: {syncPolicy: {automated: {enabled: false}}}",
+		"spec: {syncPolicy: {managedNamespaceMetadata: {labels: {added: by-hand}}}}",
+		"spec: {source: {kustomize: {replicas: [{name: web, count: '2'}]}}}",
 		"spec: {project: default, destination: {namespace: kube-system}}",
 		"metadata: {labels: {argofleet.io/cluster: other}}",
 		"metadata: {labels: null}\nspec: {source: {path: other}}",
@@ -105,6 +107,19 @@ func TestABadSpecKeepsItsApplications(t *testing.T) {
 		home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonInvalidSpec, phrase)
 	}
 	rig.Equal(t, "the Application's version", home.Field(argocd.ApplicationKind, name, "metadata", "resourceVersion"), before)
+}
+
+func TestASuspendedClusterKeepsItsApplicationsWhileItsDeletionWaits(t *testing.T) {
+	t.Parallel()
+	home, name := withApplication(t)
+	home.Patch(rig.ClusterKind, "local", "spec: {suspend: true}")
+	home.Delete(rig.ClusterKind, "local")
+	home.AwaitNotReady(rig.ClusterKind, "local", v1alpha1.ReasonSuspended, "deletion waits")
+	home.Settle()
+	rig.Equal(t, "the Application existing", home.Exists(argocd.ApplicationKind, name), true)
+
+	home.Patch(rig.ClusterKind, "local", "spec: {suspend: null}")
+	home.AwaitGone(rig.ClusterKind, "local")
 }
 
 func TestALostClusterSecretRemovesNoApplication(t *testing.T) {

@@ -1,0 +1,55 @@
+package cluster
+
+import (
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/argofleet/argofleet/internal/connection"
+)
+
+const recheckReservation = 2 * time.Second
+
+// reservations holds a server for one resource from its first write there until its
+// cluster Secret holds it. Otherwise two resources for one server would each make an account.
+type reservations struct {
+	mutex sync.Mutex
+	held  map[types.NamespacedName]reservation
+}
+
+type reservation struct {
+	instance types.NamespacedName
+	server   string
+}
+
+// reserve returns the resource that holds the server: the one that asks, unless another came first.
+func (r *reservations) reserve(cluster, instance types.NamespacedName, server string) types.NamespacedName {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for holder, held := range r.held {
+		if held.instance == instance && connection.SameServer(held.server, server) {
+			return holder
+		}
+	}
+	if r.held == nil {
+		r.held = map[types.NamespacedName]reservation{}
+	}
+	r.held[cluster] = reservation{instance, server}
+	return cluster
+}
+
+// keepOnly releases a reservation that the resource's source can no longer make good.
+func (r *reservations) keepOnly(cluster types.NamespacedName, source *source) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if source.unusable != nil || r.held[cluster].server != source.Server {
+		delete(r.held, cluster)
+	}
+}
+
+func (r *reservations) release(cluster types.NamespacedName) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	delete(r.held, cluster)
+}
