@@ -18,6 +18,7 @@ linters:
           files:
           - "**/internal/argocd/**"
           - "**/internal/connection/**"
+          - "**/internal/diagnose/**"
           - "**/internal/install/**"
           - "**/internal/manifest/**"
           - "**/internal/names/**"

@@ -40,7 +40,7 @@ e2e-pods: tools build ## Test the operator and Argo CD as real pods; needs root 
 	$(GO) test -tags pods -count=1 -v -timeout 40m $(if $(filter-out 0,$(SUDO)),-exec "$(AS_ROOT)") $(TESTFLAGS) ./test/pods
 
 .PHONY: build
-build: embed ## Build bin/manager
+build: embed ## Build bin/manager; RELEASES="v3.5.13" embeds more of Argo CD's, from MANIFESTS_URL if set
 	$(GO) build -o bin/manager ./cmd/manager
 
 .PHONY: image
@@ -74,4 +74,4 @@ tools: ## Build the programs that the demo and the tests run
 
 .PHONY: embed
 embed:
-	$(GO) run ./hack/embed
+	$(GO) run ./hack/embed $(if $(MANIFESTS_URL),--manifests-url="$(MANIFESTS_URL)") $(RELEASES)

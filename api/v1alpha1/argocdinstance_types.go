@@ -1,9 +1,6 @@
 package v1alpha1
 
-import (
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Scope is how far an Argo CD may reach in the cluster that it runs in.
 //
@@ -17,10 +14,23 @@ const (
 	ScopeCluster Scope = "Cluster"
 )
 
+// InstanceDeletionPolicy says what deleting an ArgoCDInstance does.
+//
+// +kubebuilder:validation:Enum=Delete;Orphan
+type InstanceDeletionPolicy string
+
+const (
+	// InstanceDelete removes Argo CD, but not its CRDs or what it deployed.
+	InstanceDelete InstanceDeletionPolicy = "Delete"
+	// InstanceOrphan leaves Argo CD running.
+	InstanceOrphan InstanceDeletionPolicy = "Orphan"
+)
+
 // ArgoCDInstanceSpec describes one installation of Argo CD.
 type ArgoCDInstanceSpec struct {
 	// Version of Argo CD, such as v3.2.11. A minor alone, such as v3.2, means
-	// the patch that this operator embeds.
+	// the patch that this operator embeds. A minor that it does not embed is
+	// downloaded, which needs a trusted namespace.
 	// +required
 	// +kubebuilder:validation:MaxLength=32
 	// +kubebuilder:validation:XValidation:rule=`self.matches('^[vV]?[0-9]+[.][0-9]+([.][0-9]+(-[0-9A-Za-z.]+)?)?$')`,message="must be a release of Argo CD, such as v3.2.11 or v3.2"
@@ -31,38 +41,107 @@ type ArgoCDInstanceSpec struct {
 	// +optional
 	Scope Scope `json:"scope,omitempty"`
 
+	// HA chooses upstream's highly available manifests.
+	// +optional
+	HA HA `json:"ha,omitzero"`
+
 	// Server says how Argo CD's API and web UI are reached.
 	// +optional
 	Server Server `json:"server,omitzero"`
 
-	// Config holds keys of argocd-cm, merged over upstream's and the operator's defaults.
+	// Components shapes each of Argo CD's workloads.
+	// +optional
+	Components Components `json:"components,omitzero"`
+
+	// NodePlacement says where all pods may run.
+	// +optional
+	NodePlacement NodePlacement `json:"nodePlacement,omitzero"`
+
+	// Images replaces upstream's images.
+	// +optional
+	Images Images `json:"images,omitzero"`
+
+	// ImagePullSecrets are given to every pod.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	ImagePullSecrets []SecretReference `json:"imagePullSecrets,omitempty"`
+
+	// Admin configures the built-in account admin.
+	// +optional
+	Admin Admin `json:"admin,omitzero"`
+
+	// Accounts are further local accounts.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	Accounts []Account `json:"accounts,omitempty"`
+
+	// RBAC says who may do what in Argo CD.
+	// +optional
+	RBAC RBAC `json:"rbac,omitzero"`
+
+	// Repositories are Git, Helm and OCI repositories, and credentials for them.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	Repositories []Repository `json:"repositories,omitempty"`
+
+	// SSHKnownHosts holds lines of a known_hosts file, added to upstream's.
+	// +optional
+	SSHKnownHosts Document `json:"sshKnownHosts,omitempty"`
+
+	// TLSCerts maps a repository's host name to the PEM certificates to trust for it.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	TLSCerts map[string]string `json:"tlsCerts,omitempty"`
+
+	// Projects are AppProjects.
+	// +optional
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=256
+	Projects []Project `json:"projects,omitempty"`
+
+	// Config holds keys of argocd-cm, merged over upstream's and the operator's
+	// defaults. Single sign-on goes here, and Dex runs only when dex.config is set.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=256
 	Config map[string]string `json:"config,omitempty"`
 
+	// Params holds keys of argocd-cmd-params-cm. A change restarts the pods that read it.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=256
+	Params map[string]string `json:"params,omitempty"`
+
+	// Patches edit upstream's objects, in order, after all other fields.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Patches []Patch `json:"patches,omitempty"`
+
+	// Adopt takes over an Argo CD that is already in the namespace. It needs a trusted namespace.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
+	// DeletionPolicy is Delete (the default), which removes Argo CD but not its
+	// CRDs or what it deployed, or Orphan, which leaves it running.
+	// +optional
+	DeletionPolicy InstanceDeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// DeletionTimeout is how long deletion waits for Applications that are being
+	// deleted, and then for the load balancer. Default: 10m.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=24
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')`,message="must be a duration in h, m, s or ms, such as 10m or 720h"
+	DeletionTimeout *metav1.Duration `json:"deletionTimeout,omitempty"`
+
 	// Suspend stops the operator from changing anything for this resource.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
-}
-
-// Server says how Argo CD's API and web UI are reached.
-type Server struct {
-	// Service shapes the Service argocd-server.
-	// +optional
-	Service ServerService `json:"service,omitzero"`
-}
-
-// ServerService shapes the Service argocd-server.
-type ServerService struct {
-	// Type of the Service. Default: ClusterIP.
-	// +optional
-	// +kubebuilder:validation:Enum=ClusterIP;NodePort;LoadBalancer
-	Type corev1.ServiceType `json:"type,omitempty"`
-
-	// Annotations of the Service.
-	// +optional
-	// +kubebuilder:validation:MaxProperties=64
-	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // ArgoCDInstanceStatus reports on an installation of Argo CD.
@@ -73,7 +152,11 @@ type ArgoCDInstanceStatus struct {
 	// +optional
 	Version ShortText `json:"version,omitempty"`
 
-	// AdminSecretName is the Secret that holds the admin password.
+	// URL is where Argo CD answers: its host, its load balancer, or else its address inside the cluster.
+	// +optional
+	URL Text `json:"url,omitempty"`
+
+	// AdminSecretName is the Secret that holds the admin password, if one does.
 	// +optional
 	AdminSecretName ShortText `json:"adminSecretName,omitempty"`
 }
@@ -85,6 +168,7 @@ type ArgoCDInstanceStatus struct {
 // +kubebuilder:resource:shortName=aci,categories=argofleet
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 63",message="the name must be at most 63 characters, because it becomes a label"
 // +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name="URL",type=string,JSONPath=`.status.url`,priority=1
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`

@@ -55,6 +55,13 @@ type InstanceReference struct {
 	Namespace NamespaceName `json:"namespace,omitempty"`
 }
 
+// SecretReference names a Secret in the resource's own namespace.
+type SecretReference struct {
+	// Name of the Secret.
+	// +required
+	Name ObjectName `json:"name"`
+}
+
 // CommonStatus is the part of the status that all three kinds share.
 type CommonStatus struct {
 	// ObservedGeneration is the generation that this status describes.

@@ -35,8 +35,17 @@ const (
 
 // Reasons of an ArgoCDInstance.
 const (
-	ReasonUnknownVersion = "UnknownVersion"
-	ReasonPodsNotReady   = "PodsNotReady"
+	ReasonUnknownVersion   = "UnknownVersion"
+	ReasonDownloadFailed   = "DownloadFailed"
+	ReasonDowngradeRefused = "DowngradeRefused"
+	ReasonAdoptionRefused  = "AdoptionRefused"
+
+	// ReasonPodsNotReady is given while no cause is known. The four after it each name one.
+	ReasonPodsNotReady    = "PodsNotReady"
+	ReasonPodsRefused     = "PodsRefused"
+	ReasonUnschedulable   = "Unschedulable"
+	ReasonImagePullFailed = "ImagePullFailed"
+	ReasonContainerFailed = "ContainerFailed"
 )
 
 // Reasons of a ManagedCluster.
@@ -51,6 +60,7 @@ const (
 	ReasonClusterNotFound      = "ClusterNotFound"
 	ReasonClusterNotRegistered = "ClusterNotRegistered"
 	ReasonApplicationFailed    = "ApplicationFailed"
+	ReasonReleaseRenamed       = "ReleaseRenamed"
 )
 
 // Reasons of events, besides the condition reasons above.
@@ -59,4 +69,6 @@ const (
 	EventChanged = "Changed"
 	// EventLeftBehind lists what a deletion did not remove, and why.
 	EventLeftBehind = "LeftBehind"
+	// EventNoEffect names a part of the spec that is applied and does nothing, which is probably a typo.
+	EventNoEffect = "NoEffect"
 )

@@ -32,6 +32,12 @@ const (
 
 	// AnnotationArgoCDVersion, on argocd-cm and on Argo CD's CRDs, is the release that was installed.
 	AnnotationArgoCDVersion = "argofleet.io/argocd-version"
+	// AnnotationScope, on argocd-cm, is the scope that was installed.
+	AnnotationScope = "argofleet.io/scope"
+	// AnnotationAdopted, on argocd-cm, records as JSON what an adopted Argo CD keeps of its own.
+	AnnotationAdopted = "argofleet.io/adopted"
+	// AnnotationKnownHosts, on argocd-ssh-known-hosts-cm, holds a digest of each line that is the operator's.
+	AnnotationKnownHosts = "argofleet.io/known-hosts"
 	// AnnotationConfigHash, on a pod template, is a digest of the settings that it reads at start-up.
 	AnnotationConfigHash = "argofleet.io/config-hash"
 

@@ -6,11 +6,15 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
+
+	"github.com/argofleet/argofleet/internal/release"
 )
 
 type options struct {
@@ -20,6 +24,8 @@ type options struct {
 	logLevel          slog.Level
 	trustedNamespaces namespaces
 	allowLoopback     bool
+	manifestsURL      release.Origin
+	manifestsCache    string
 }
 
 // parseOptions reads each flag from the command line, or else from its environment variable.
@@ -50,6 +56,9 @@ func (o *options) flags() *flag.FlagSet {
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "One of debug, info and error.")
 	flags.Var(&o.trustedNamespaces, "trusted-namespaces", "Comma-separated `namespaces` whose authors are cluster administrators.")
 	flags.BoolVar(&o.allowLoopback, "allow-loopback", false, "Let a connection Secret name a loopback address.")
+	o.manifestsURL = release.Upstream
+	flags.Var(&o.manifestsURL, "manifests-url", "The `URL` of a release's manifests folder, with {version} in it. A mirror or a file:// folder serves too.")
+	flags.StringVar(&o.manifestsCache, "manifests-cache", filepath.Join(os.TempDir(), "argofleet-releases"), "The folder that keeps downloaded releases.")
 	return flags
 }
 

@@ -78,7 +78,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	if err != nil {
 		return fmt.Errorf("making a client: %w", err)
 	}
-	releases, err := release.NewLibrary(release.Embedded())
+	releases, err := release.NewLibrary(release.Embedded(), options.manifestsURL, options.manifestsCache)
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,7 @@ rules:
   - events
   verbs:
   - create
+  - list
 - apiGroups:
   - ""
   resources:
@@ -35,6 +36,7 @@ rules:
   resources:
   - pods
   verbs:
+  - delete
   - list
   - watch
 - apiGroups:
@@ -45,17 +47,8 @@ rules:
   - create
   - get
   - list
-  - watch
-- apiGroups:
-  - apiextensions.k8s.io
-  resourceNames:
-  - applications.argoproj.io
-  - applicationsets.argoproj.io
-  - appprojects.argoproj.io
-  resources:
-  - customresourcedefinitions
-  verbs:
   - update
+  - watch
 - apiGroups:
   - apps
   resources:
@@ -102,6 +95,7 @@ rules:
 - apiGroups:
   - networking.k8s.io
   resources:
+  - ingresses
   - networkpolicies
   verbs:
   - create

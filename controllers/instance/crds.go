@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
@@ -17,13 +16,19 @@ import (
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;create
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=update,resourceNames=applications.argoproj.io;applicationsets.argoproj.io;appprojects.argoproj.io
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;create;update
 
 // ensureCRDs creates Argo CD's CRDs, or moves them forward. Every instance in a
 // cluster shares them, so they have no owner, never go back, and are never deleted.
-func (p *pass) ensureCRDs(ctx context.Context, release *install.Release) error {
-	err := apply.Each(release.CRDs, func(crd install.CRD) error { return p.ensureCRD(ctx, crd, release.Version) })
+func (p *pass) ensureCRDs(ctx context.Context, wanted *installation) error {
+	err := apply.Each(wanted.Release.CRDs, func(crd install.CRD) error {
+		if wanted.Existing.Adoption != nil && p.first {
+			if err := p.adoptCRD(ctx, crd, wanted.Release.Version); err != nil {
+				return fmt.Errorf("adopting CRD %s: %w", crd.Name, err)
+			}
+		}
+		return p.ensureCRD(ctx, crd, wanted.Release.Version)
+	})
 	if err == nil && !p.home.Serving() {
 		return status.Undecided("waiting for Argo CD's CRDs to be served")
 	}
@@ -51,16 +56,34 @@ func (p *pass) ensureCRD(ctx context.Context, crd install.CRD, version string) e
 	return nil
 }
 
-// behind is false of a CRD without the operator's annotation, which is another installer's.
+// adoptCRD takes over a CRD that was applied by hand. Otherwise the adopted Argo CD would outgrow it.
+func (p *pass) adoptCRD(ctx context.Context, crd install.CRD, version string) error {
+	metadata := manifest.Stub(manifest.CRD, "", crd.Name)
+	if err := p.home.Live.Get(ctx, manifest.Key(metadata), metadata); err != nil || metadata.Annotations[v1alpha1.AnnotationArgoCDVersion] != "" {
+		return client.IgnoreNotFound(err)
+	}
+	live := &unstructured.Unstructured{}
+	live.SetGroupVersionKind(manifest.CRD)
+	if err := p.home.Live.Get(ctx, manifest.Key(metadata), live); err != nil {
+		return err
+	}
+	if refusal := crd.CheckReplaces(live); refusal != nil {
+		p.journal.Warn(v1alpha1.EventLeftBehind, fmt.Sprintf("CRD %s is not adopted, so upgrade it yourself: %v", crd.Name, refusal))
+		return nil
+	}
+	return p.writeCRD(ctx, crd, version, metadata)
+}
+
+// behind is false of a CRD that the operator did not write, or that another installer has since claimed.
 func behind(crd metav1.Object, version string) bool {
 	installed := crd.GetAnnotations()[v1alpha1.AnnotationArgoCDVersion]
-	return semver.IsValid(installed) && semver.Compare(installed, version) < 0
+	return install.OtherInstaller(crd) == "" && semver.IsValid(installed) && semver.Compare(installed, version) < 0
 }
 
 // writeCRD creates or updates, where an apply could not promise that a newer CRD is never overwritten.
 func (p *pass) writeCRD(ctx context.Context, crd install.CRD, version string, live *metav1.PartialObjectMetadata) error {
-	object := &unstructured.Unstructured{}
-	if err := yaml.Unmarshal(crd.YAML, object); err != nil {
+	object, err := crd.Object()
+	if err != nil {
 		return err
 	}
 	object.SetLabels(manifest.Merge(live.Labels, object.GetLabels()))
@@ -68,7 +91,6 @@ func (p *pass) writeCRD(ctx context.Context, crd install.CRD, version string, li
 	object.SetFinalizers(live.Finalizers)
 	object.SetResourceVersion(live.ResourceVersion)
 
-	var err error
 	verb, manager := "created", client.FieldOwner(manifest.InstanceOwner.FieldManager)
 	if live.ResourceVersion == "" {
 		err = p.home.Live.Create(ctx, object, manager)

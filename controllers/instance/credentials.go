@@ -1,12 +1,10 @@
 package instance
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
 	"fmt"
-	"time"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	corev1 "k8s.io/api/core/v1"
@@ -14,68 +12,53 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/install"
-	"github.com/argofleet/argofleet/internal/manifest"
-	"github.com/argofleet/argofleet/internal/status"
 )
-
-// maxPasswordLength is all that bcrypt reads.
-const maxPasswordLength = 72
 
 // readCredentials reads back each generated value, and generates only what is missing.
 // The reads are live: from a cache, "missing" could mean "not seen yet", and log everyone out.
-func (p *pass) readCredentials(ctx context.Context) (credentials install.Credentials, err error) {
-	password, err := p.readAdminPassword(ctx, &credentials)
-	if err != nil {
-		return credentials, err
-	}
-	redis, err := readSecret(ctx, p.home.Live, p.home.Namespace, common.RedisInitialCredentials)
-	if err != nil {
-		return credentials, err
-	}
-	// Redis gets its password as an argument, so it stays alphanumeric.
-	credentials.Redis = keep(redis, common.RedisInitialCredentialsKey, rand.Text)
-
-	settings, err := readSecret(ctx, p.home.Live, p.home.Namespace, common.ArgoCDSecretName)
-	if err != nil {
-		return credentials, err
-	}
-	credentials.ArgoCD = keep(settings, install.SigningKey, newSigningKey)
-	return credentials, p.hashAdminPassword(password, settings, credentials.ArgoCD.Keys)
-}
-
-// readAdminPassword generates a password unless the Secret has one. A Secret
-// that the user made is only read.
-func (p *pass) readAdminPassword(ctx context.Context, credentials *install.Credentials) (string, error) {
-	name := install.AdminSecretName(p.instance)
-	secret, err := readSecret(ctx, p.Live, p.instance.Namespace, name)
-	if err != nil {
-		return "", err
-	}
-	password := secret.Data[install.AdminPasswordKey]
-	if secret.ResourceVersion == "" || p.applier.Wrote(secret) {
-		credentials.Admin = keep(secret, install.AdminPasswordKey, rand.Text)
-		password = credentials.Admin.Keys[install.AdminPasswordKey]
-	}
-	password = bytes.TrimRight(bytes.TrimPrefix(password, []byte("\ufeff")), "\r\n")
-	if len(password) == 0 || len(password) > maxPasswordLength {
-		return "", status.Stalled(v1alpha1.ReasonInvalidSecret,
-			"key %s of Secret %s must hold a password of 1 to %d bytes", install.AdminPasswordKey, name, maxPasswordLength)
-	}
-	return string(password), nil
-}
-
-// hashAdminPassword keeps a hash that still matches, and its time: a new time ends every session.
-func (p *pass) hashAdminPassword(password string, settings *corev1.Secret, keys map[string][]byte) error {
-	stored, changed := settings.Data[install.AdminPasswordKey], settings.Data[install.AdminChangedKey]
-	hash, err := p.passwords.hash(manifest.Key(p.instance), password, string(stored))
-	if err != nil {
+func (p *pass) readCredentials(ctx context.Context, wanted *installation) error {
+	var redis, settings corev1.Secret
+	if err := p.readIfPresent(ctx, common.RedisInitialCredentials, &redis); err != nil {
 		return err
 	}
-	if hash != string(stored) || len(changed) == 0 {
-		changed = []byte(time.Now().UTC().Format(time.RFC3339))
+	if err := p.readIfPresent(ctx, common.ArgoCDSecretName, &settings); err != nil {
+		return err
 	}
-	keys[install.AdminPasswordKey], keys[install.AdminChangedKey] = []byte(hash), changed
+	// Redis gets its password as an argument, so it stays alphanumeric.
+	wanted.Credentials.Redis = keep(&redis, common.RedisInitialCredentialsKey, rand.Text)
+	wanted.Credentials.ArgoCD = keep(&settings, install.SigningKey, newSigningKey)
+	if err := p.setAdminPassword(ctx, wanted, &settings); err != nil {
+		return err
+	}
+	return p.issueTokens(&wanted.Credentials, &settings)
+}
+
+// readRepositories leaves out a repository whose Secret cannot be used. What was last written for it stays.
+func (p *pass) readRepositories(ctx context.Context, wanted *installation) error {
+	wanted.Credentials.Repositories = map[int]map[string][]byte{}
+	secrets := map[string]*corev1.Secret{}
+	for i, repository := range p.instance.Spec.Repositories {
+		if repository.SecretRef == nil {
+			continue
+		}
+		name := repository.SecretRef.Name
+		if secrets[name] == nil {
+			secret, err := p.readUserSecret(ctx, name)
+			if err != nil {
+				return err
+			}
+			secrets[name] = secret
+		}
+		if secrets[name].Name == "" {
+			p.holdUp(v1alpha1.ReasonSecretNotFound, "spec.repositories[%d]: Secret %s does not exist; waiting for it to be created", i, name)
+		} else if credentials, err := argocd.RepositoryCredentials(repository, secrets[name].Data); err != nil {
+			p.holdUp(v1alpha1.ReasonInvalidSecret, "spec.repositories[%d]: Secret %s cannot be used: %v", i, name, err)
+		} else {
+			wanted.Credentials.Repositories[i] = credentials
+		}
+	}
 	return nil
 }
 
@@ -90,14 +73,14 @@ func keep(secret *corev1.Secret, key string, generate func() string) install.Sec
 
 func newSigningKey() string {
 	key := make([]byte, 32)
-	rand.Read(key)
+	_, _ = rand.Read(key) // It never fails.
 	return base64.StdEncoding.EncodeToString(key)
 }
 
-// readSecret returns an empty Secret for one that does not exist.
-func readSecret(ctx context.Context, from client.Reader, namespace, name string) (*corev1.Secret, error) {
+// readUserSecret reads from the resource's own namespace. The result is blank if there is no such Secret.
+func (p *pass) readUserSecret(ctx context.Context, name string) (*corev1.Secret, error) {
 	secret := &corev1.Secret{}
-	if err := from.Get(ctx, types.NamespacedName{Namespace: namespace, Name: name}, secret); client.IgnoreNotFound(err) != nil {
+	if err := p.Live.Get(ctx, types.NamespacedName{Namespace: p.instance.Namespace, Name: name}, secret); client.IgnoreNotFound(err) != nil {
 		return nil, fmt.Errorf("reading Secret %s: %w", name, err)
 	}
 	return secret, nil

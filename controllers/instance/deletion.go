@@ -1,13 +1,15 @@
 package instance
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
-	"github.com/argofleet/argofleet/internal/home"
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/index"
 	"github.com/argofleet/argofleet/internal/lifecycle"
 	"github.com/argofleet/argofleet/internal/manifest"
@@ -16,8 +18,9 @@ import (
 )
 
 // +kubebuilder:rbac:groups=argofleet.io,resources=managedclusters;workloadapps,verbs=list;watch
+// +kubebuilder:rbac:groups=argoproj.io,resources=applications,verbs=list
 
-// Finalize removes Argo CD, once nothing refers to it. Its CRDs stay.
+// Finalize removes Argo CD, once nothing needs it. Its CRDs stay.
 func (c *Controller) Finalize(ctx context.Context, instance *v1alpha1.ArgoCDInstance, cause lifecycle.Cause, journal *status.Journal) error {
 	p, err := c.begin(instance, journal)
 	if err != nil {
@@ -27,17 +30,67 @@ func (c *Controller) Finalize(ctx context.Context, instance *v1alpha1.ArgoCDInst
 		// Left behind, a binding would make an administrator of whoever creates this namespace next.
 		return p.prune(ctx, p.home.Live, clusterScopedKinds(), nil)
 	}
-	if err := p.awaitReferrers(ctx); err != nil {
+	if instance.Spec.DeletionPolicy == v1alpha1.InstanceOrphan {
+		return nil
+	}
+	if holder, err := p.home.Holder(ctx); err != nil {
+		return err
+	} else if holder == manifest.Key(instance) {
+		if err := p.awaitReferrers(ctx); err != nil {
+			return err
+		}
+		if err := p.awaitApplications(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.prune(ctx, p.home.Live, ownedKinds(), nil); err != nil {
 		return err
 	}
-	return p.prune(ctx, p.home.Live, home.Kinds(), nil)
+	return p.awaitLoadBalancer(ctx)
+}
+
+// awaitApplications keeps Argo CD running for Applications that only it can release.
+func (p *pass) awaitApplications(ctx context.Context) error {
+	applications := manifest.StubList(argocd.ApplicationKind)
+	if err := p.home.Live.List(ctx, applications, client.InNamespace(p.home.Namespace)); err != nil && !apply.Absent(err) {
+		return fmt.Errorf("listing Applications: %w", err)
+	}
+	var waiting, overdue []string
+	for _, application := range applications.Items {
+		switch {
+		case len(argocd.WithoutFinalizers(application.Finalizers)) == len(application.Finalizers):
+		case application.DeletionTimestamp != nil && lifecycle.TimeLeft(application.DeletionTimestamp, p.instance.Spec.DeletionTimeout) <= 0:
+			overdue = append(overdue, application.Name)
+		default:
+			waiting = append(waiting, application.Name)
+		}
+	}
+	if len(waiting) > 0 {
+		return status.Waiting(v1alpha1.ReasonDeleting, "Argo CD keeps running until these Applications are gone, or rid of its finalizers: %s", names.List(waiting, 5))
+	}
+	if len(overdue) > 0 {
+		p.journal.Warn(v1alpha1.EventLeftBehind, "these Applications did not finish deleting; remove their finalizers: "+names.List(overdue, 10))
+	}
+	return nil
+}
+
+// awaitLoadBalancer lets whoever deletes the instance destroy the cluster next, without leaking one.
+func (p *pass) awaitLoadBalancer(ctx context.Context) error {
+	services, err := p.applier.Owned(ctx, p.home.Live, p.home.Namespace, manifest.Service, manifest.Ingress)
+	for _, service := range services {
+		since := cmp.Or(service.GetDeletionTimestamp(), p.instance.DeletionTimestamp)
+		if left := lifecycle.TimeLeft(since, p.instance.Spec.DeletionTimeout); left > 0 {
+			return status.Waiting(v1alpha1.ReasonDeleting, "waiting until deletionTimeout for the load balancer of %s to be removed",
+				manifest.Describe(service)).RecheckAfter(left)
+		}
+		p.journal.Warn(v1alpha1.EventLeftBehind, fmt.Sprintf("%s still has the finalizers %v, so its load balancer may still exist",
+			manifest.Describe(service), service.GetFinalizers()))
+	}
+	return err
 }
 
 // awaitReferrers keeps Argo CD running for the resources that clean up through it.
 func (p *pass) awaitReferrers(ctx context.Context) error {
-	if holder, err := p.home.Holder(ctx); err != nil || holder != manifest.Key(p.instance) {
-		return err
-	}
 	var (
 		clusters  v1alpha1.ManagedClusterList
 		workloads v1alpha1.WorkloadAppList

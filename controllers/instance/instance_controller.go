@@ -2,11 +2,15 @@
 package instance
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"slices"
+	"fmt"
+	"strings"
+	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -15,6 +19,7 @@ import (
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/release"
 	"github.com/argofleet/argofleet/internal/status"
 	"github.com/argofleet/argofleet/internal/tenancy"
@@ -22,13 +27,6 @@ import (
 
 // +kubebuilder:rbac:groups=argofleet.io,resources=argocdinstances,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=argofleet.io,resources=argocdinstances/status,verbs=patch
-// +kubebuilder:rbac:groups="",resources=serviceaccounts;configmaps;secrets;services,verbs=get;list;create;patch;delete
-// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets,verbs=get;list;create;patch;delete
-// +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;create;patch;delete
-// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=rolebindings;clusterrolebindings,verbs=get;list;create;patch;delete
-
-// Argo CD's roles hold rights that the operator has no use for, so it has to escalate and bind.
-// +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles;clusterroles,verbs=get;list;create;patch;delete;escalate;bind
 
 // Controller reconciles ArgoCDInstances.
 type Controller struct {
@@ -46,8 +44,16 @@ type pass struct {
 	*Controller
 	instance *v1alpha1.ArgoCDInstance
 	home     *home.Home
-	applier  *apply.Applier
 	journal  *status.Journal
+	// applier writes to the home, and outputs to the resource's own namespace.
+	applier, outputs *apply.Applier
+
+	// first is true until this generation has been installed.
+	first bool
+	// problem is the first fault that holds up only a part of the instance, such as one repository.
+	problem *status.Outcome
+	// recheck is when a token is next due, if ever.
+	recheck time.Time
 }
 
 func (c *Controller) begin(instance *v1alpha1.ArgoCDInstance, journal *status.Journal) (*pass, error) {
@@ -55,8 +61,13 @@ func (c *Controller) begin(instance *v1alpha1.ArgoCDInstance, journal *status.Jo
 	if where == nil {
 		return nil, status.Undecided("reading namespace %s", instance.Namespace)
 	}
-	applier := where.Applier(manifest.InstanceOwner, instance, journal)
-	return &pass{Controller: c, instance: instance, home: where, applier: applier, journal: journal}, nil
+	p := &pass{Controller: c, instance: instance, home: where, journal: journal}
+	p.applier = where.Applier(manifest.InstanceOwner, instance, journal)
+	p.applier.Takes = p.takes
+	p.outputs = &apply.Applier{Live: c.Live, Kind: manifest.InstanceOwner, Owner: manifest.Key(instance), Changed: journal.Changed}
+	installed := meta.FindStatusCondition(instance.Status.Conditions, v1alpha1.ConditionInstalled)
+	p.first = installed == nil || installed.Status != metav1.ConditionTrue || installed.ObservedGeneration != instance.Generation
+	return p, nil
 }
 
 // Sync installs Argo CD, and reports on its pods.
@@ -65,7 +76,10 @@ func (c *Controller) Sync(ctx context.Context, instance *v1alpha1.ArgoCDInstance
 	if err != nil {
 		return status.Of(err)
 	}
-	installed, err := p.install(ctx)
+	wanted, err := p.plan(ctx)
+	if err == nil {
+		err = p.install(ctx, wanted)
+	}
 	if err != nil {
 		outcome := status.Of(err)
 		if outcome.Kind != status.KindUndecided {
@@ -73,10 +87,11 @@ func (c *Controller) Sync(ctx context.Context, instance *v1alpha1.ArgoCDInstance
 		}
 		return outcome
 	}
-	instance.Status.Version = installed.Version
-	instance.Status.AdminSecretName = install.AdminSecretName(instance)
-	status.Set(instance, v1alpha1.ConditionInstalled, true, v1alpha1.ReasonSucceeded, "Argo CD "+installed.Version+" is applied")
-	return p.awaitPods(ctx, installed)
+	outcome := p.report(ctx, wanted)
+	if !p.recheck.IsZero() {
+		outcome.RecheckAfter(max(time.Until(p.recheck), time.Millisecond))
+	}
+	return outcome
 }
 
 // Forget drops what is remembered of an instance's password.
@@ -84,103 +99,24 @@ func (c *Controller) Forget(key types.NamespacedName) {
 	c.passwords.forget(key)
 }
 
-// installation is what an instance should consist of.
-type installation struct {
-	install.Input
-	objects []manifest.Object
+// report fills in the status of an instance whose objects are all applied.
+func (p *pass) report(ctx context.Context, installed *installation) *status.Outcome {
+	status.Set(p.instance, v1alpha1.ConditionInstalled, true, v1alpha1.ReasonSucceeded, "Argo CD "+installed.Version+" is applied")
+	p.instance.Status.Version, p.instance.Status.AdminSecretName = installed.Version, installed.adminSecretName
+	if p.first && len(installed.NoEffect) > 0 {
+		p.journal.Warn(v1alpha1.EventNoEffect, strings.Join(installed.NoEffect, ". "))
+	}
+	var service corev1.Service
+	if err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: install.ServerName}, &service); err != nil {
+		return status.Of(fmt.Errorf("reading Service %s: %w", install.ServerName, err))
+	}
+	p.instance.Status.URL = names.Shorten(installed.URL(&service), 4096)
+	return cmp.Or(p.problem, p.awaitPods(ctx, installed))
 }
 
-// install refuses all that it is going to before its first write, so that a bad spec leaves what runs as it is.
-func (p *pass) install(ctx context.Context) (*installation, error) {
-	if err := p.checkTrust(ctx); err != nil {
-		return nil, err
+// holdUp notes a fault that should not stop the rest. A repository's Secret may well be one that Argo CD has to deliver.
+func (p *pass) holdUp(reason, format string, args ...any) {
+	if p.problem == nil {
+		p.problem = status.Waiting(reason, format, args...)
 	}
-	if err := p.claimHome(ctx); err != nil {
-		return nil, err
-	}
-	wanted, err := p.plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := p.refuseForeign(ctx, wanted.objects); err != nil {
-		return nil, err
-	}
-	if err := p.ensureCRDs(ctx, wanted.Release); err != nil {
-		return nil, err
-	}
-	return wanted, p.applyAndPrune(ctx, wanted.objects)
-}
-
-// checkTrust also takes back what was granted before trust was withdrawn.
-// While Argo CD keeps its cluster roles, so does anyone who can write to its namespace.
-func (p *pass) checkTrust(ctx context.Context) error {
-	refusal := p.Trust.CheckInstance(p.instance)
-	if refusal == nil {
-		return nil
-	}
-	if !p.Trust.Trusts(p.instance.Namespace) {
-		if err := p.prune(ctx, p.home.Cache, clusterScopedKinds(), nil); err != nil {
-			return err
-		}
-	}
-	return status.Stalled(v1alpha1.ReasonNotPermitted, "%v", refusal)
-}
-
-func (p *pass) plan(ctx context.Context) (*installation, error) {
-	choice, err := p.Releases.Choose(p.instance.Spec.Version)
-	if err != nil {
-		return nil, status.Stalled(v1alpha1.ReasonUnknownVersion, "%v", err)
-	}
-	wanted := &installation{Input: install.Input{Instance: p.instance, Home: p.home.Namespace, Version: choice.Version}}
-	if wanted.Release, err = p.Releases.Get(choice); err != nil {
-		return nil, err
-	}
-	if wanted.Credentials, err = p.readCredentials(ctx); err != nil {
-		return nil, err
-	}
-	if wanted.objects, err = install.Render(wanted.Input); err != nil {
-		return nil, status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
-	}
-	if err := p.Trust.CheckObjects(p.instance.Namespace, wanted.objects); err != nil {
-		return nil, status.Stalled(v1alpha1.ReasonNotPermitted, "%v", err)
-	}
-	return wanted, nil
-}
-
-func (p *pass) refuseForeign(ctx context.Context, objects []manifest.Object) error {
-	err := p.applier.Check(ctx, objects...)
-	if foreign, ok := errors.AsType[*apply.ForeignError](err); ok {
-		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove it, or install into another namespace", foreign)
-	}
-	return err
-}
-
-// applyAndPrune starts no pod before its Secrets exist: Argo CD would generate its own.
-func (p *pass) applyAndPrune(ctx context.Context, objects []manifest.Object) error {
-	var configuration, workloads []manifest.Object
-	for _, object := range objects {
-		if install.IsWorkload(object) {
-			workloads = append(workloads, object)
-		} else {
-			configuration = append(configuration, object)
-		}
-	}
-	for _, step := range [][]manifest.Object{configuration, workloads} {
-		if err := p.applier.Apply(ctx, step...); err != nil {
-			return err
-		}
-	}
-	return p.prune(ctx, p.home.Cache, home.Kinds(), objects)
-}
-
-func (p *pass) prune(ctx context.Context, from client.Reader, kinds []schema.GroupVersionKind, keep []manifest.Object) error {
-	owned, err := p.applier.Owned(ctx, from, p.home.Namespace, kinds...)
-	if err != nil {
-		return err
-	}
-	return p.applier.Prune(ctx, owned, keep)
-}
-
-func clusterScopedKinds() []schema.GroupVersionKind {
-	return slices.DeleteFunc(home.Kinds(), func(kind schema.GroupVersionKind) bool { return !manifest.ClusterScoped(kind) })
 }

@@ -3,47 +3,115 @@ package instance
 import (
 	"context"
 	"fmt"
+	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	kstatus "sigs.k8s.io/cli-utils/pkg/kstatus/status"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/diagnose"
 	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// awaitPods reads the workloads live, since a cached one may predate the change just applied.
+// +kubebuilder:rbac:groups="",resources=pods,verbs=list;delete
+// +kubebuilder:rbac:groups="",resources=events,verbs=list
+
+// recheckEvents is how often to look for a StatefulSet's refused pods, which only an event tells of.
+const recheckEvents = 15 * time.Second
+
+// awaitPods names the first cause that it finds, or else what it waits for.
 func (p *pass) awaitPods(ctx context.Context, installed *installation) *status.Outcome {
-	var waiting []string
-	for _, object := range installed.objects {
-		if !install.IsWorkload(object) {
-			continue
-		}
-		rolledOut, err := p.rolledOut(ctx, object)
+	lagging, err := p.laggingWorkloads(ctx, installed.Objects)
+	if err != nil {
+		return status.Of(err)
+	}
+	if len(lagging) == 0 {
+		return status.Ready("Argo CD %s is running", installed.Version)
+	}
+	var pods corev1.PodList
+	ours := client.MatchingLabels(manifest.InstanceOwner.Labels(manifest.Key(p.instance)))
+	if err := p.home.Live.List(ctx, &pods, client.InNamespace(p.home.Namespace), ours); err != nil {
+		return status.Of(fmt.Errorf("listing pods: %w", err))
+	}
+	var (
+		waiting []string
+		outcome *status.Outcome
+	)
+	for _, workload := range lagging {
+		waiting = append(waiting, workload.GetName())
+		cause, err := p.examine(ctx, workload, pods.Items)
 		if err != nil {
 			return status.Of(err)
 		}
-		if !rolledOut {
-			waiting = append(waiting, object.GetName())
+		if cause != nil && outcome == nil {
+			outcome = status.Waiting(cause.Reason, "%s: %s", workload.GetName(), cause.Message)
 		}
 	}
-	if len(waiting) > 0 {
-		return status.Waiting(v1alpha1.ReasonPodsNotReady, "waiting for the pods of %s", names.List(waiting, 3))
+	if outcome == nil {
+		outcome = status.Waiting(v1alpha1.ReasonPodsNotReady, "waiting for the pods of %s", names.List(waiting, 3))
 	}
-	return status.Ready("Argo CD %s is running", installed.Version)
+	return outcome.RecheckAfter(recheckEvents)
 }
 
-func (p *pass) rolledOut(ctx context.Context, workload manifest.Object) (bool, error) {
-	live := &unstructured.Unstructured{}
-	live.SetGroupVersionKind(manifest.KindOf(workload))
-	if err := p.home.Live.Get(ctx, manifest.Key(workload), live); err != nil {
-		return false, fmt.Errorf("reading %s: %w", manifest.Describe(workload), err)
+// laggingWorkloads reads live, since a cached workload may predate the change just applied.
+func (p *pass) laggingWorkloads(ctx context.Context, objects []manifest.Object) ([]manifest.Object, error) {
+	var lagging []manifest.Object
+	for _, object := range objects {
+		if !install.IsWorkload(object) {
+			continue
+		}
+		var live manifest.Object = &appsv1.Deployment{}
+		if manifest.KindOf(object) == manifest.StatefulSet {
+			live = &appsv1.StatefulSet{}
+		}
+		if err := p.home.Live.Get(ctx, manifest.Key(object), live); err != nil {
+			return nil, fmt.Errorf("reading %s: %w", manifest.Describe(object), err)
+		}
+		live.GetObjectKind().SetGroupVersionKind(manifest.KindOf(object))
+		if done, err := rolledOut(live); err != nil {
+			return nil, fmt.Errorf("judging %s: %w", manifest.Describe(object), err)
+		} else if !done {
+			lagging = append(lagging, live)
+		}
 	}
-	result, err := kstatus.Compute(live)
+	return lagging, nil
+}
+
+func rolledOut(workload manifest.Object) (bool, error) {
+	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(workload)
 	if err != nil {
-		return false, fmt.Errorf("judging %s: %w", manifest.Describe(workload), err)
+		return false, err
 	}
-	return result.Status == kstatus.CurrentStatus, nil
+	result, err := kstatus.Compute(&unstructured.Unstructured{Object: fields})
+	return err == nil && result.Status == kstatus.CurrentStatus, err
+}
+
+// examine returns why a workload's pods do not come, if that is known.
+func (p *pass) examine(ctx context.Context, workload manifest.Object, pods []corev1.Pod) (*diagnose.Cause, error) {
+	set, isSet := workload.(*appsv1.StatefulSet)
+	if !isSet {
+		deployment, _ := workload.(*appsv1.Deployment)
+		return diagnose.Deployment(deployment, pods), nil
+	}
+	for _, pod := range diagnose.Stuck(set, pods) {
+		if err := p.home.Live.Delete(ctx, pod, client.Preconditions{UID: &pod.UID}); client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("deleting pod %s: %w", pod.Name, err)
+		}
+		p.journal.Changed("deleted", "stuck Pod "+pod.Name)
+	}
+	var events corev1.EventList
+	if set.Status.Replicas < *set.Spec.Replicas {
+		about := client.MatchingFields{"involvedObject.uid": string(set.UID)}
+		if err := p.home.Live.List(ctx, &events, client.InNamespace(set.Namespace), about); err != nil {
+			return nil, fmt.Errorf("listing the events of %s: %w", set.Name, err)
+		}
+	}
+	return diagnose.StatefulSet(set, pods, events.Items), nil
 }

@@ -41,7 +41,11 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 }
 
 func secretsRead(instance *v1alpha1.ArgoCDInstance) []types.NamespacedName {
-	return []types.NamespacedName{{Namespace: instance.Namespace, Name: install.AdminSecretName(instance)}}
+	var keys []types.NamespacedName
+	for _, name := range append(install.SecretsRead(instance), install.AdminSecretName(instance)) {
+		keys = append(keys, types.NamespacedName{Namespace: instance.Namespace, Name: name})
+	}
+	return keys
 }
 
 func referredTo(_ context.Context, object client.Object) []reconcile.Request {

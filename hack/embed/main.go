@@ -1,17 +1,21 @@
 // Command embed copies Argo CD's manifests to where the manager's build embeds
 // them from. They come out of the Go modules that the project depends on, so
 // go.sum vouches for them. Run it from the root of the checkout.
+//
+// Each argument is a further release, such as v3.5.13, to download and embed.
 package main
 
 import (
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"testing/fstest"
 
 	"github.com/argofleet/argofleet/internal/release"
 )
@@ -26,12 +30,15 @@ var dependencies = map[string]string{
 
 func main() {
 	log.SetFlags(0)
-	if err := run(context.Background()); err != nil {
+	origin := release.Upstream
+	flag.Var(&origin, "manifests-url", "Where to download further releases from.")
+	flag.Parse()
+	if err := run(context.Background(), origin, flag.Args()); err != nil {
 		log.Fatal("embed: ", err)
 	}
 }
 
-func run(ctx context.Context) error {
+func run(ctx context.Context, origin release.Origin, further []string) error {
 	var versions []string
 	for module, pinnedIn := range dependencies {
 		version, err := copyFromModule(ctx, module, pinnedIn)
@@ -40,7 +47,28 @@ func run(ctx context.Context) error {
 		}
 		versions = append(versions, version)
 	}
+	for _, written := range further {
+		version, err := download(ctx, origin, written)
+		if err != nil {
+			return err
+		}
+		versions = append(versions, version)
+	}
 	return removeOthers(versions)
+}
+
+// download goes through the manager's own code, which checks a release before it keeps it.
+func download(ctx context.Context, origin release.Origin, written string) (version string, err error) {
+	library, err := release.NewLibrary(fstest.MapFS{}, origin, target)
+	if err != nil {
+		return "", err
+	}
+	choice, err := library.Choose(written)
+	if err != nil {
+		return "", fmt.Errorf("%q is not an exact release from v2.14 on, such as v3.5.13", written)
+	}
+	_, err = library.Get(ctx, choice, true)
+	return choice.Version, err
 }
 
 func copyFromModule(ctx context.Context, module, pinnedIn string) (version string, err error) {
@@ -54,7 +82,7 @@ func copyFromModule(ctx context.Context, module, pinnedIn string) (version strin
 	if err := json.Unmarshal(output, &download); err != nil {
 		return "", fmt.Errorf("reading the answer of go mod download: %w", err)
 	}
-	files := map[string]string{"LICENSE": "LICENSE", release.InstallFile: "manifests/" + release.InstallFile}
+	files := map[string]string{"LICENSE": "LICENSE", release.InstallFile: "manifests/" + release.InstallFile, release.HAFile: "manifests/" + release.HAFile}
 	for name, source := range files {
 		content, err := os.ReadFile(filepath.Join(download.Dir, source))
 		if err != nil {

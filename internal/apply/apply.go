@@ -10,12 +10,10 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
+	"strings"
 
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,9 +24,6 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 )
-
-// parallelism is how many requests one pass has under way at once.
-const parallelism = 8
 
 // Applier writes one owner's objects to one cluster.
 type Applier struct {
@@ -41,6 +36,9 @@ type Applier struct {
 	Owner types.NamespacedName
 	// ExtraLabels narrow the owner's identity where a namespace and name are not enough.
 	ExtraLabels map[string]string
+
+	// Takes, if set, says which of other people's objects may be taken over.
+	Takes func(object manifest.Object) bool
 
 	// Changed, if set, hears of each write. It may be called concurrently.
 	Changed func(verb, object string)
@@ -57,41 +55,21 @@ func (a *Applier) Apply(ctx context.Context, objects ...manifest.Object) error {
 	})
 }
 
-// Check returns a *ForeignError if one of the objects exists and is not the
-// owner's to write. It lets a caller refuse before anything is half applied.
-func (a *Applier) Check(ctx context.Context, objects ...manifest.Object) error {
-	return Each(objects, func(object manifest.Object) error {
-		if cached := a.cached(ctx, object); cached != nil && a.Owns(cached) {
-			return nil
-		}
-		_, err := a.readOwn(ctx, object)
+// Create makes an object unless it is already the owner's. It returns a *ForeignError if someone else is first.
+func (a *Applier) Create(ctx context.Context, object manifest.Object) error {
+	if live, err := a.readOwn(ctx, object); live != nil || err != nil {
 		return err
-	})
-}
-
-// Each calls do for every item, a few at once. One failure stops no other item.
-// It returns the earliest item's error, so that a message is the same on every pass.
-func Each[T any](items []T, do func(T) error) error {
-	var (
-		group   errgroup.Group
-		mutex   sync.Mutex
-		first   error
-		firstAt int
-	)
-	group.SetLimit(parallelism)
-	for i, item := range items {
-		group.Go(func() error {
-			if err := do(item); err != nil {
-				mutex.Lock()
-				defer mutex.Unlock()
-				if first == nil || i < firstAt {
-					first, firstAt = err, i
-				}
-			}
-			return nil
-		})
 	}
-	return errors.Join(group.Wait(), first)
+	intent, err := a.intent(object)
+	if err != nil {
+		return err
+	}
+	if err = a.Live.Create(ctx, intent, client.FieldOwner(a.Kind.FieldManager)); apierrors.IsAlreadyExists(err) {
+		_, err = a.readOwn(ctx, object)
+	} else if err == nil {
+		a.report("created", object)
+	}
+	return err
 }
 
 func (a *Applier) applyOne(ctx context.Context, object manifest.Object) error {
@@ -112,7 +90,10 @@ func (a *Applier) applyOne(ctx context.Context, object manifest.Object) error {
 		return nil
 	}
 	intent.SetResourceVersion(object.GetResourceVersion())
-	if err := a.send(ctx, intent); err != nil {
+	if err = a.send(ctx, intent); changesRoleRef(err) {
+		err = a.recreate(ctx, intent, live)
+	}
+	if err != nil {
 		return err
 	}
 	if live == nil {
@@ -178,8 +159,24 @@ func (a *Applier) upToDate(intent *unstructured.Unstructured, live metav1.Object
 	return at >= 0 && stillManages(entries[at].FieldsV1, intent.Object)
 }
 
-func (a *Applier) send(ctx context.Context, intent *unstructured.Unstructured) error {
-	return a.Live.Apply(ctx, client.ApplyConfigurationFromUnstructured(intent), client.FieldOwner(a.Kind.FieldManager), client.ForceOwnership)
+func (a *Applier) send(ctx context.Context, intent *unstructured.Unstructured, options ...client.ApplyOption) error {
+	options = append(options, client.FieldOwner(a.Kind.FieldManager), client.ForceOwnership)
+	return a.Live.Apply(ctx, client.ApplyConfigurationFromUnstructured(intent), options...)
+}
+
+// changesRoleRef recognises the one immutable field that is worth a new object. A binding holds no state.
+func changesRoleRef(err error) bool {
+	return apierrors.IsInvalid(err) && strings.Contains(err.Error(), "cannot change roleRef")
+}
+
+func (a *Applier) recreate(ctx context.Context, intent *unstructured.Unstructured, live metav1.Object) error {
+	if live != nil {
+		stub := manifest.Stub(intent.GroupVersionKind(), live.GetNamespace(), live.GetName())
+		if err := a.Live.Delete(ctx, stub, client.Preconditions{UID: new(live.GetUID())}); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return a.send(ctx, intent)
 }
 
 // cached returns an object's cached metadata, or nil.
@@ -204,7 +201,7 @@ func (a *Applier) readOwn(ctx context.Context, object manifest.Object) (manifest
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case !a.mayWrite(live):
+	case !a.mayWrite(live) && (a.Takes == nil || !a.Takes(object)):
 		return nil, a.foreign(manifest.Describe(object), live)
 	}
 	return live, nil

@@ -91,8 +91,6 @@ func hollow(value any) bool {
 	switch value := value.(type) {
 	case nil:
 		return true
-	case []any:
-		return len(value) == 0
 	case map[string]any:
 		for _, field := range value {
 			if !hollow(field) {

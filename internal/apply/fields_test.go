@@ -11,7 +11,7 @@ import (
 const (
 	appliedPod = `{"apiVersion":"v1","kind":"Pod",
 		"metadata":{"name":"web","namespace":"argocd","labels":{"a":"1","b":"2"},"finalizers":["x","y"],"creationTimestamp":null},
-		"spec":{"hostNetwork":false,"nodeSelector":{"os":"linux"},"tolerations":[{"key":"spot"}],"volumes":[],"securityContext":{"seccompProfile":{}},
+		"spec":{"hostNetwork":false,"nodeSelector":{"os":"linux"},"tolerations":[{"key":"spot"}],"securityContext":{"seccompProfile":{}},
 			"containers":[{"name":"web","image":"web:1","args":["-v"],"ports":[{"containerPort":8080},{"containerPort":53,"protocol":"UDP"}]},
 				{"name":"side","image":"side:1"}]}}`
 
@@ -82,5 +82,15 @@ func TestAMissingOrUnreadableRecordIsDrift(t *testing.T) {
 		if stillManages(managed, decodePod(t)) {
 			t.Errorf("a record that is %s counts as up to date", name)
 		}
+	}
+}
+
+func TestAListThatWasAppliedEmptyCanDrift(t *testing.T) {
+	applied := map[string]any{"spec": map[string]any{"description": "d", "sourceRepos": []any{}}}
+	if !stillManages(record(t, `{"f:spec":{"f:description":{},"f:sourceRepos":{}}}`), applied) {
+		t.Error("it would be applied again on every pass")
+	}
+	if stillManages(record(t, `{"f:spec":{"f:description":{}}}`), applied) {
+		t.Error("a project that someone widened would stay so")
 	}
 }

@@ -25,7 +25,7 @@ import (
 
 // +kubebuilder:rbac:groups="",resources=serviceaccounts;configmaps;secrets;services;pods,verbs=list;watch
 // +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets,verbs=list;watch
-// +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=list;watch
+// +kubebuilder:rbac:groups=networking.k8s.io,resources=ingresses;networkpolicies,verbs=list;watch
 // +kubebuilder:rbac:groups=rbac.authorization.k8s.io,resources=roles;rolebindings;clusterroles;clusterrolebindings,verbs=list;watch
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=list;watch
 // +kubebuilder:rbac:groups=argoproj.io,resources=applications;appprojects,verbs=list;watch
@@ -36,7 +36,7 @@ const crdRecheck = 30 * time.Second
 // Kinds lists the built-in kinds that an instance is made of.
 func Kinds() []schema.GroupVersionKind {
 	return []schema.GroupVersionKind{
-		manifest.Deployment, manifest.StatefulSet, manifest.Service, manifest.NetworkPolicy,
+		manifest.Deployment, manifest.StatefulSet, manifest.Service, manifest.Ingress, manifest.NetworkPolicy,
 		manifest.ConfigMap, manifest.Secret, manifest.ServiceAccount,
 		manifest.RoleBinding, manifest.Role, manifest.ClusterRoleBinding, manifest.ClusterRole,
 	}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/argoproj/argo-cd/v2/common"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -50,12 +51,18 @@ func (h *Home) Serving() bool {
 
 // Holder returns the instance that Argo CD's settings here are labelled for, if any.
 func (h *Home) Holder(ctx context.Context) (types.NamespacedName, error) {
+	settings, err := h.settings(ctx)
+	holder, _ := manifest.InstanceOwner.Of(settings)
+	return holder, err
+}
+
+// settings returns the metadata of argocd-cm, which records what is installed. It has no labels if nothing is.
+func (h *Home) settings(ctx context.Context) (*metav1.PartialObjectMetadata, error) {
 	settings := manifest.Stub(manifest.ConfigMap, h.Namespace, common.ArgoCDConfigMapName)
 	if err := h.Cache.Get(ctx, manifest.Key(settings), settings); client.IgnoreNotFound(err) != nil {
-		return types.NamespacedName{}, fmt.Errorf("reading %s: %w", common.ArgoCDConfigMapName, err)
+		return settings, fmt.Errorf("reading %s: %w", common.ArgoCDConfigMapName, err)
 	}
-	holder, _ := manifest.InstanceOwner.Of(settings)
-	return holder, nil
+	return settings, nil
 }
 
 // Applier returns a writer of one resource's objects in this home.

@@ -3,14 +3,20 @@ package home
 import (
 	"context"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/index"
+	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/status"
 	"github.com/argofleet/argofleet/internal/tenancy"
 )
+
+// fillTimeout is far more than a cache takes to fill, unless something is wrong.
+const fillTimeout = 2 * time.Minute
 
 // Target is an installed Argo CD that a resource may work through.
 type Target struct {
@@ -25,8 +31,7 @@ func (r *Registry) Resolve(ctx context.Context, referrer index.Referrer) (Target
 	if err := tenancy.CheckReference(referrer.GetNamespace(), key); err != nil {
 		return Target{}, status.Stalled(v1alpha1.ReasonNotPermitted, "%v", err)
 	}
-	var instance v1alpha1.ArgoCDInstance
-	if err := r.cluster.GetCache().Get(ctx, key, &instance); apierrors.IsNotFound(err) {
+	if err := r.cluster.GetCache().Get(ctx, key, &v1alpha1.ArgoCDInstance{}); apierrors.IsNotFound(err) {
 		return Target{}, status.Waiting(v1alpha1.ReasonInstanceMissing, "ArgoCDInstance %s does not exist; waiting for it to be created", key)
 	} else if err != nil {
 		return Target{}, fmt.Errorf("reading ArgoCDInstance %s: %w", key, err)
@@ -34,16 +39,32 @@ func (r *Registry) Resolve(ctx context.Context, referrer index.Referrer) (Target
 
 	home := r.Get(key)
 	if home == nil || (!home.Serving() && !home.crdsMissing.Load()) {
-		return Target{}, status.Undecided("connecting to ArgoCDInstance %s", key)
+		return Target{}, r.connecting(key)
 	}
-	holder, err := home.Holder(ctx)
+	settings, err := home.settings(ctx)
 	if err != nil {
 		return Target{}, err
 	}
-	if holder != key || !home.Serving() {
+	if !manifest.InstanceOwner.Owns(key, settings) || !home.Serving() {
 		return Target{}, status.Waiting(v1alpha1.ReasonInstancePending, "waiting for ArgoCDInstance %s to be installed; its own status says more", key)
 	}
-	return Target{Home: home, Scope: instance.Spec.Scope}, nil
+	return Target{Home: home, Scope: v1alpha1.Scope(settings.Annotations[v1alpha1.AnnotationScope])}, nil
+}
+
+// connecting lets status stand while a home's cache fills, but not for ever.
+func (r *Registry) connecting(instance types.NamespacedName) *status.Outcome {
+	r.mutex.RLock()
+	added, known := r.added[instance]
+	r.mutex.RUnlock()
+	if known && time.Since(added) > fillTimeout {
+		return status.Waiting(v1alpha1.ReasonInstancePending, "cannot read the namespace of ArgoCDInstance %s; the operator's log says why", instance)
+	}
+	return status.Undecided("connecting to ArgoCDInstance %s", instance).RecheckAfter(fillTimeout / 4)
+}
+
+// Remains returns a home with no cache, for cleaning up a namespace whose instance is gone.
+func (r *Registry) Remains(namespace string) *Home {
+	return &Home{Namespace: namespace, Live: r.live}
 }
 
 // ResolveForDeletion returns a nil home when the resource has nowhere to clean
@@ -61,5 +82,5 @@ func (r *Registry) ResolveForDeletion(ctx context.Context, referrer index.Referr
 	if home := r.Get(key); home != nil {
 		return home, nil
 	}
-	return nil, status.Undecided("connecting to ArgoCDInstance %s", key)
+	return nil, r.connecting(key)
 }

@@ -27,6 +27,7 @@ type Registry struct {
 	mutex       sync.RWMutex
 	homes       map[types.NamespacedName]*Home
 	stops       map[types.NamespacedName]context.CancelFunc
+	added       map[types.NamespacedName]time.Time
 	subscribers []func(Event)
 }
 
@@ -37,6 +38,7 @@ func NewRegistry(own cluster.Cluster, live client.Client) *Registry {
 		live:    live,
 		homes:   map[types.NamespacedName]*Home{},
 		stops:   map[types.NamespacedName]context.CancelFunc{},
+		added:   map[types.NamespacedName]time.Time{},
 	}
 }
 
@@ -78,7 +80,7 @@ func (r *Registry) add(ctx context.Context, instance types.NamespacedName) {
 	ctx, stop := context.WithCancel(ctx)
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.stops[instance] = stop
+	r.stops[instance], r.added[instance] = stop, time.Now()
 	go func() {
 		for ctx.Err() == nil {
 			if err := r.keepOpen(ctx, instance); err != nil && ctx.Err() == nil {
@@ -115,5 +117,6 @@ func (r *Registry) remove(instance types.NamespacedName) {
 		stop()
 	}
 	delete(r.stops, instance)
+	delete(r.added, instance)
 	delete(r.homes, instance)
 }

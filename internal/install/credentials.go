@@ -1,6 +1,11 @@
 package install
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
 	"github.com/argoproj/argo-cd/v2/common"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,9 +21,13 @@ const (
 	AdminChangedKey  = "admin.passwordMtime"
 )
 
-// Credentials are the values that are generated once, and read back ever after.
+// Credentials are the values that are generated once and read back ever after, or read from users' Secrets.
 type Credentials struct {
 	ArgoCD, Redis, Admin SecretData
+	// Tokens holds each account's signed token.
+	Tokens map[string]string
+	// Repositories holds credentials by index in spec.repositories. One that could not be read is missing.
+	Repositories map[int]map[string][]byte
 }
 
 // SecretData is the operator's keys in one Secret. Without keys, the Secret is not the operator's to write.
@@ -34,22 +43,64 @@ func AdminSecretName(instance *v1alpha1.ArgoCDInstance) string {
 	return instance.Name + "-cluster"
 }
 
+// SecretsRead names the Secrets that an instance's spec refers to.
+func SecretsRead(instance *v1alpha1.ArgoCDInstance) []string {
+	var read []string
+	if ref := instance.Spec.Admin.PasswordSecretRef; ref != nil {
+		read = append(read, ref.Name)
+	}
+	for _, repository := range instance.Spec.Repositories {
+		if repository.SecretRef != nil {
+			read = append(read, repository.SecretRef.Name)
+		}
+	}
+	return read
+}
+
 func (r *rendering) writeCredentials() error {
-	secret := find[*corev1.Secret](r.objects, common.ArgoCDSecretName)
-	secret.Data, secret.ResourceVersion = r.Credentials.ArgoCD.Keys, r.Credentials.ArgoCD.ReadAt
-	r.addSecret(r.meta(common.RedisInitialCredentials), r.Credentials.Redis)
-	r.addOutput(AdminSecretName(r.Instance), r.Credentials.Admin)
+	secret := Find[*corev1.Secret](r.Objects, common.ArgoCDSecretName)
+	secret.Data, secret.ResourceVersion = manifest.Merge(secret.Data, r.Credentials.ArgoCD.Keys), r.Credentials.ArgoCD.ReadAt
+	r.add(newSecret(r.meta(common.RedisInitialCredentials), r.Credentials.Redis))
+	if len(r.Credentials.Admin.Keys) > 0 {
+		r.addOutput(AdminSecretName(r.Instance), r.Credentials.Admin)
+	}
+	return r.writeTokens()
+}
+
+func (r *rendering) writeTokens() error {
+	secrets := map[string]map[string][]byte{}
+	for _, account := range r.spec.Accounts {
+		if account.Token == nil {
+			continue
+		}
+		name, key := account.Token.SecretName, cmp.Or(account.Token.Key, "token")
+		if _, taken := secrets[name][key]; taken {
+			return fmt.Errorf("two accounts write key %s of Secret %s; give account %s another token.key", key, name, account.Name)
+		}
+		secrets[name] = manifest.Merge(secrets[name], map[string][]byte{key: []byte(r.Credentials.Tokens[account.Name])})
+	}
+	for _, name := range slices.Sorted(maps.Keys(secrets)) {
+		r.addOutput(name, SecretData{Keys: secrets[name]})
+	}
 	return nil
 }
 
-// addOutput adds a Secret that is for the resource's author, not for Argo CD.
-func (r *rendering) addOutput(name string, data SecretData) {
-	r.addSecret(metav1.ObjectMeta{Namespace: r.Instance.Namespace, Name: name}, data)
+// checkOutputs refuses a token's Secret that has another use.
+func (r *rendering) checkOutputs() error {
+	used := append(SecretsRead(r.Instance), AdminSecretName(r.Instance))
+	for _, account := range r.spec.Accounts {
+		if token := account.Token; token != nil && (slices.Contains(used, token.SecretName) || Find[*corev1.Secret](r.Objects, token.SecretName) != nil) {
+			return fmt.Errorf("this instance has another use for Secret %s; give account %s another token.secretName", token.SecretName, account.Name)
+		}
+	}
+	return nil
 }
 
-func (r *rendering) addSecret(meta metav1.ObjectMeta, data SecretData) {
-	if len(data.Keys) > 0 {
-		meta.ResourceVersion = data.ReadAt
-		r.add(&corev1.Secret{TypeMeta: manifest.TypeMeta(manifest.Secret), ObjectMeta: meta, Data: data.Keys})
-	}
+func (r *rendering) addOutput(name string, data SecretData) {
+	r.Outputs = append(r.Outputs, newSecret(metav1.ObjectMeta{Namespace: r.Instance.Namespace, Name: name}, data))
+}
+
+func newSecret(meta metav1.ObjectMeta, data SecretData) *corev1.Secret {
+	meta.ResourceVersion = data.ReadAt
+	return &corev1.Secret{TypeMeta: manifest.TypeMeta(manifest.Secret), ObjectMeta: meta, Data: data.Keys}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/common"
+	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
@@ -27,12 +28,6 @@ type Release struct {
 	Objects []manifest.Object
 }
 
-// CRD is one of Argo CD's CRDs. It stays text until it has to be written: they are megabytes long.
-type CRD struct {
-	Name string
-	YAML []byte
-}
-
 var (
 	crdKind     = regexp.MustCompile(`(?m)^kind: CustomResourceDefinition\r?$`)
 	specSection = regexp.MustCompile(`(?m)^spec:`)
@@ -48,7 +43,33 @@ func ParseRelease(version string, install []byte) (*Release, error) {
 	if len(release.CRDs) == 0 {
 		return nil, errors.New("it has no CRDs")
 	}
-	return release, nil
+	return release, checkVersion(release.Objects, version)
+}
+
+// WithHA returns the highly available variant, from upstream's ha/namespace-install.yaml.
+// That file lacks only what the two variants share, and is a twentieth of the size.
+func (r *Release) WithHA(namespaced []byte) (*Release, error) {
+	_, objects, err := parseManifests(namespaced)
+	if err != nil {
+		return nil, err
+	}
+	clusterScoped := func(object manifest.Object) bool { return manifest.ClusterScoped(manifest.KindOf(object)) }
+	objects = slices.DeleteFunc(objects, clusterScoped)
+	for _, object := range r.Objects {
+		if clusterScoped(object) {
+			objects = append(objects, object)
+		}
+	}
+	return &Release{Version: r.Version, CRDs: r.CRDs, Objects: objects}, checkVersion(objects, r.Version)
+}
+
+// checkVersion catches a mirror that serves one release under another's name.
+func checkVersion(objects []manifest.Object, version string) error {
+	image := Find[*appsv1.Deployment](objects, ServerName).Spec.Template.Spec.Containers[0].Image
+	if _, tag := SplitImage(image); tag != version {
+		return fmt.Errorf("it runs image %s", image)
+	}
+	return nil
 }
 
 func parseManifests(text []byte) (crds []CRD, objects []manifest.Object, err error) {
@@ -113,7 +134,12 @@ func requireEssentials(objects []manifest.Object) error {
 		"StatefulSet " + ControllerName,
 	} {
 		if !slices.ContainsFunc(objects, func(object manifest.Object) bool { return manifest.Describe(object) == essential }) {
-			return fmt.Errorf("it has no %s", essential)
+			return fmt.Errorf("there is no %s", essential)
+		}
+	}
+	for _, object := range objects {
+		if template := podTemplate(object); template != nil && len(template.Spec.Containers) == 0 {
+			return fmt.Errorf("%s has no container", manifest.Describe(object))
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,10 +13,11 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 )
 
-// Upstream's names for the objects of two components.
+// Upstream's names for the objects of some components.
 const (
 	ServerName     = "argocd-server"
 	ControllerName = "argocd-application-controller"
+	RedisHAName    = "argocd-redis-ha-server"
 )
 
 // Input is all that an instance's objects depend on.
@@ -27,33 +29,73 @@ type Input struct {
 	Version     string
 	Release     *Release
 	Credentials Credentials
+	Existing    Existing
 }
 
-// Render returns the objects of an instance, CRDs aside. An error means that the spec is wrong.
-func Render(input Input) ([]manifest.Object, error) {
+// Existing is what Argo CD and its users have written into objects that they share with the operator.
+type Existing struct {
+	// Settings is argocd-cm, and KnownHosts argocd-ssh-known-hosts-cm. Each is blank until it exists.
+	Settings, KnownHosts corev1.ConfigMap
+	// Adoption is set for an Argo CD that something else installed.
+	Adoption *Adoption
+	// Projects holds those of the spec's projects that have roles.
+	Projects map[string]ExistingProject
+}
+
+// Rendered is an instance's objects, CRDs aside.
+type Rendered struct {
+	// Objects go into the home.
+	Objects []manifest.Object
+	// Outputs are Secrets for the resource's author, not for Argo CD.
+	Outputs []manifest.Object
+	// Kept names the objects to leave as they are, because their Secrets cannot be read now.
+	Kept []manifest.Object
+	// Dropped are upstream's objects of the components that do not run.
+	Dropped []manifest.Object
+	// Patched are the objects that patches changed or deleted, as they were before.
+	Patched []manifest.Object
+	// NoEffect names the parts of the spec that do nothing.
+	NoEffect []string
+}
+
+// Render returns the objects of an instance. An error means that the spec is wrong.
+func Render(input Input) (*Rendered, error) {
 	r := &rendering{Input: input, spec: &input.Instance.Spec}
 	for _, step := range []func() error{
 		r.copyUpstream,
 		r.dropUnusedComponents,
 		r.applyScope,
 		r.writeSettings,
-		r.writeCredentials,
+		r.writeParams,
+		r.writeRBAC,
+		r.writeKnownHosts,
+		r.writeTLSCerts,
 		r.shapeWorkloads,
+		r.shapeComponents,
 		r.exposeServer,
+		// No patch sees a credential, so no patch's error can quote one.
+		r.applyPatches,
+		r.renameClusterRoles,
+		r.countReplicas,
+		r.writeCredentials,
+		r.writeRepositories,
+		r.writeProjects,
 		r.stampPods,
+		r.findUnreadParams,
+		r.checkOutputs,
 	} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
-	return r.objects, nil
+	return &r.Rendered, nil
 }
 
 // rendering is the objects so far. Each step edits them in place.
 type rendering struct {
 	Input
-	spec    *v1alpha1.ArgoCDInstanceSpec
-	objects []manifest.Object
+	Rendered
+	spec *v1alpha1.ArgoCDInstanceSpec
 }
 
 func (r *rendering) copyUpstream() error {
@@ -62,17 +104,21 @@ func (r *rendering) copyUpstream() error {
 		if !manifest.ClusterScoped(manifest.KindOf(object)) {
 			object.SetNamespace(r.Home)
 		}
-		r.objects = append(r.objects, object)
+		r.add(object)
 	}
 	return nil
 }
 
 func (r *rendering) add(objects ...manifest.Object) {
-	r.objects = append(r.objects, objects...)
+	r.Objects = append(r.Objects, objects...)
 }
 
 func (r *rendering) drop(unwanted func(manifest.Object) bool) {
-	r.objects = slices.DeleteFunc(r.objects, unwanted)
+	r.Objects = slices.DeleteFunc(r.Objects, unwanted)
+}
+
+func (r *rendering) noEffect(format string, args ...any) {
+	r.NoEffect = append(r.NoEffect, fmt.Sprintf(format, args...))
 }
 
 // meta names a new object in the home, labelled as part of Argo CD.
@@ -80,8 +126,8 @@ func (r *rendering) meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{Namespace: r.Home, Name: name, Labels: map[string]string{"app.kubernetes.io/part-of": "argocd"}}
 }
 
-// find returns the object of type T with this name, or nil.
-func find[T manifest.Object](objects []manifest.Object, name string) (found T) {
+// Find returns the object of type T with this name, or nil.
+func Find[T manifest.Object](objects []manifest.Object, name string) (found T) {
 	for _, object := range objects {
 		if typed, ok := object.(T); ok && object.GetName() == name {
 			return typed
@@ -92,7 +138,12 @@ func find[T manifest.Object](objects []manifest.Object, name string) (found T) {
 
 // mergeData lays keys over one of the ConfigMaps that every release has.
 func (r *rendering) mergeData(name string, layers ...map[string]string) *corev1.ConfigMap {
-	configMap := find[*corev1.ConfigMap](r.objects, name)
+	configMap := Find[*corev1.ConfigMap](r.Objects, name)
 	configMap.Data = manifest.Merge(configMap.Data, manifest.Merge(layers...))
 	return configMap
+}
+
+// off is true of a switch that is set, and set to false.
+func off(enabled *bool) bool {
+	return enabled != nil && !*enabled
 }

@@ -10,39 +10,40 @@ import (
 )
 
 func (r *rendering) applyScope() error {
-	if r.spec.Scope == v1alpha1.ScopeCluster {
-		r.renameClusterRoles()
-		return nil
+	if r.spec.Scope != v1alpha1.ScopeCluster {
+		r.drop(func(object manifest.Object) bool { return manifest.ClusterScoped(manifest.KindOf(object)) })
+		return r.confine()
 	}
-	r.drop(func(object manifest.Object) bool { return manifest.ClusterScoped(manifest.KindOf(object)) })
-	return r.confine()
-}
-
-// renameClusterRoles lets several instances share a cluster.
-func (r *rendering) renameClusterRoles() {
-	suffix := "-" + names.Hash(r.Home)
-	for _, object := range r.objects {
-		switch object := object.(type) {
-		case *rbacv1.ClusterRole:
-			object.Name += suffix
-		case *rbacv1.ClusterRoleBinding:
-			object.Name += suffix
-			object.RoleRef.Name += suffix
-			for i := range object.Subjects {
-				object.Subjects[i].Namespace = r.Home
+	for _, object := range r.Objects {
+		if binding, ok := object.(*rbacv1.ClusterRoleBinding); ok {
+			for i := range binding.Subjects {
+				binding.Subjects[i].Namespace = r.Home
 			}
 		}
 	}
+	return nil
+}
+
+// renameClusterRoles lets several instances share a cluster. It comes after patches, which use upstream's names.
+func (r *rendering) renameClusterRoles() error {
+	suffix := "-" + names.Hash(r.Home)
+	for _, object := range r.Objects {
+		if binding, ok := object.(*rbacv1.ClusterRoleBinding); ok && Find[*rbacv1.ClusterRole](r.Objects, binding.RoleRef.Name) != nil {
+			binding.RoleRef.Name += suffix
+		}
+	}
+	for _, object := range r.Objects {
+		if manifest.ClusterScoped(manifest.KindOf(object)) {
+			object.SetName(object.GetName() + suffix)
+		}
+	}
+	return nil
 }
 
 // confine lets Argo CD deploy into its own namespace, which upstream's roles do
 // not. It gets the built-in edit role: no more than the resource's author has.
 func (r *rendering) confine() error {
-	inCluster, err := argocd.InCluster(r.spec.Scope, r.Home).Secret(r.Home, argocd.InClusterSecretName)
-	if err != nil {
-		return err
-	}
-	r.add(inCluster, &rbacv1.RoleBinding{
+	r.add(&rbacv1.RoleBinding{
 		TypeMeta:   manifest.TypeMeta(manifest.RoleBinding),
 		ObjectMeta: r.meta("argocd-edit"),
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: manifest.ClusterRole.Kind, Name: "edit"},
@@ -51,5 +52,12 @@ func (r *rendering) confine() error {
 			{Kind: rbacv1.ServiceAccountKind, Namespace: r.Home, Name: ServerName},
 		},
 	})
-	return nil
+	if adoption := r.Existing.Adoption; adoption != nil && adoption.InClusterSecret {
+		return nil
+	}
+	inCluster, err := argocd.InCluster(r.spec.Scope, r.Home).Secret(r.Home, argocd.InClusterSecretName)
+	if err == nil {
+		r.add(inCluster)
+	}
+	return err
 }

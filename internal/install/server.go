@@ -1,14 +1,93 @@
 package install
 
 import (
-	corev1 "k8s.io/api/core/v1"
+	"path"
+	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/manifest"
 )
 
+const urlKey = "url"
+
 func (r *rendering) exposeServer() error {
-	service := find[*corev1.Service](r.objects, ServerName)
+	service := Find[*corev1.Service](r.Objects, ServerName)
 	service.Spec.Type = r.spec.Server.Service.Type
 	service.Annotations = manifest.Merge(service.Annotations, r.spec.Server.Service.Annotations)
+	if r.spec.Server.Ingress != nil {
+		r.add(r.ingress(r.spec.Server.Ingress))
+	}
 	return nil
+}
+
+func (r *rendering) ingress(given *v1alpha1.ServerIngress) *networkingv1.Ingress {
+	ingress := &networkingv1.Ingress{TypeMeta: manifest.TypeMeta(manifest.Ingress), ObjectMeta: r.meta(ServerName)}
+	host, port := strings.ToLower(r.spec.Server.Host), "http"
+	if !insecure(r.spec) {
+		// A server with TLS redirects plain requests to itself, for ever. Most controllers go by the port's name.
+		port, ingress.Annotations = "https", map[string]string{"nginx.ingress.kubernetes.io/backend-protocol": "HTTPS"}
+	}
+	ingress.Annotations = manifest.Merge(ingress.Annotations, given.Annotations)
+	if given.ClassName != "" {
+		ingress.Spec.IngressClassName = new(given.ClassName)
+	}
+	if given.TLSSecretName != "" {
+		ingress.Spec.TLS = []networkingv1.IngressTLS{{Hosts: []string{host}, SecretName: given.TLSSecretName}}
+	}
+	route := networkingv1.HTTPIngressPath{
+		Path: rootPath(r.spec), PathType: new(networkingv1.PathTypePrefix),
+		Backend: networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: ServerName, Port: networkingv1.ServiceBackendPort{Name: port}}},
+	}
+	ingress.Spec.Rules = []networkingv1.IngressRule{{
+		Host: host, IngressRuleValue: networkingv1.IngressRuleValue{HTTP: &networkingv1.HTTPIngressRuleValue{Paths: []networkingv1.HTTPIngressPath{route}}},
+	}}
+	return ingress
+}
+
+// URL returns where people reach Argo CD: its url setting, its load balancer, or else its Service.
+func (i *Input) URL(service *corev1.Service) string {
+	spec := &i.Instance.Spec
+	if configured := strings.TrimSpace(spec.Config[urlKey]); configured != "" {
+		return configured
+	}
+	if spec.Server.Host != "" {
+		return hostURL(spec)
+	}
+	if own := strings.TrimSpace(i.Existing.Settings.Data[urlKey]); own != "" && i.Existing.Adoption != nil {
+		return own
+	}
+	host := service.Name + "." + service.Namespace + ".svc"
+	if balancers := service.Status.LoadBalancer.Ingress; len(balancers) > 0 {
+		if host = balancers[0].Hostname; host == "" {
+			host = balancers[0].IP
+		}
+	}
+	if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
+	return urlAt(spec, host, insecure(spec))
+}
+
+// hostURL takes a host to have TLS even when the server has none: that is what server.insecure is for.
+func hostURL(spec *v1alpha1.ArgoCDInstanceSpec) string {
+	return urlAt(spec, strings.ToLower(spec.Server.Host), false)
+}
+
+func urlAt(spec *v1alpha1.ArgoCDInstanceSpec, host string, plain bool) string {
+	scheme := "https://"
+	if plain {
+		scheme = "http://"
+	}
+	return scheme + host + strings.TrimSuffix(rootPath(spec), "/")
+}
+
+func rootPath(spec *v1alpha1.ArgoCDInstanceSpec) string {
+	return path.Join("/", strings.TrimSpace(spec.Params["server.rootpath"]))
+}
+
+func insecure(spec *v1alpha1.ArgoCDInstanceSpec) bool {
+	return strings.EqualFold(strings.TrimSpace(spec.Params["server.insecure"]), "true")
 }

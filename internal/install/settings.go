@@ -1,10 +1,12 @@
 package install
 
 import (
+	"cmp"
 	_ "embed" // for the health checks
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/common"
@@ -41,9 +43,34 @@ func (r *rendering) writeSettings() error {
 	if err != nil {
 		return err
 	}
-	settings := r.mergeData(common.ArgoCDConfigMapName, defaults, r.spec.Config)
+	settings := r.mergeData(common.ArgoCDConfigMapName, defaults)
+	if r.Existing.Adoption != nil {
+		if err := r.keepAdopted(settings); err != nil {
+			return err
+		}
+	}
+	r.mergeData(settings.Name, r.typedSettings(), r.spec.Config)
 	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationArgoCDVersion, r.Version)
+	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationScope, string(cmp.Or(r.spec.Scope, v1alpha1.ScopeNamespace)))
 	return nil
+}
+
+// typedSettings writes each value as Argo CD would. It rewrites any other spelling when an account changes.
+func (r *rendering) typedSettings() map[string]string {
+	settings := map[string]string{}
+	if r.spec.Server.Host != "" {
+		settings[urlKey] = hostURL(r.spec)
+	}
+	if enabled := r.spec.Admin.Enabled; enabled != nil {
+		settings["admin.enabled"] = strconv.FormatBool(*enabled)
+	}
+	for _, account := range r.spec.Accounts {
+		settings["accounts."+account.Name] = "apiKey"
+		if account.Login {
+			settings["accounts."+account.Name] = "apiKey,login"
+		}
+	}
+	return settings
 }
 
 func (r *rendering) defaultSettings() (map[string]string, error) {

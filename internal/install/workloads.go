@@ -1,6 +1,8 @@
 package install
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -25,6 +27,29 @@ func podTemplate(object manifest.Object) *corev1.PodTemplateSpec {
 	}
 }
 
+// replicas returns a workload's count, for editing.
+func replicas(workload manifest.Object) **int32 {
+	switch workload := workload.(type) {
+	case *appsv1.Deployment:
+		return &workload.Spec.Replicas
+	case *appsv1.StatefulSet:
+		return &workload.Spec.Replicas
+	default:
+		return nil
+	}
+}
+
+// pods returns the template of each workload, for editing.
+func (r *rendering) pods() []*corev1.PodTemplateSpec {
+	var templates []*corev1.PodTemplateSpec
+	for _, object := range r.Objects {
+		if template := podTemplate(object); template != nil {
+			templates = append(templates, template)
+		}
+	}
+	return templates
+}
+
 // containers returns a pod's containers, init containers too, for editing.
 func containers(pod *corev1.PodSpec) []*corev1.Container {
 	var all []*corev1.Container
@@ -36,26 +61,46 @@ func containers(pod *corev1.PodSpec) []*corev1.Container {
 	return all
 }
 
-func (r *rendering) dropUnusedComponents() error {
-	if strings.TrimSpace(r.spec.Config["dex.config"]) == "" {
-		r.drop(func(object manifest.Object) bool { return strings.HasPrefix(object.GetName(), "argocd-dex-server") })
-	}
-	return nil
-}
-
+// shapeWorkloads applies the settings that all pods share.
 func (r *rendering) shapeWorkloads() error {
-	for _, object := range r.objects {
-		template := podTemplate(object)
-		if template == nil {
-			continue
+	for _, template := range r.pods() {
+		pod := &template.Spec
+		pod.NodeSelector = manifest.Merge(pod.NodeSelector, r.spec.NodePlacement.NodeSelector)
+		pod.Tolerations = append(pod.Tolerations, r.spec.NodePlacement.Tolerations...)
+		for _, secret := range r.spec.ImagePullSecrets {
+			pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: secret.Name})
 		}
-		for _, container := range containers(&template.Spec) {
-			if repository, found := strings.CutSuffix(container.Image, "/argocd:"+r.Release.Version); found {
-				container.Image = repository + "/argocd:" + r.Version
-			}
+		for _, container := range containers(pod) {
+			container.Image = r.image(container.Image)
 			// Upstream's Always makes every restart depend on a registry.
 			container.ImagePullPolicy = corev1.PullIfNotPresent
 		}
 	}
 	return nil
+}
+
+func (r *rendering) image(upstream string) string {
+	images := r.spec.Images
+	switch program, _ := SplitImage(upstream); program {
+	case "argocd":
+		if repository, found := strings.CutSuffix(upstream, ":"+r.Release.Version); found {
+			upstream = repository + ":" + r.Version
+		}
+		return cmp.Or(images.ArgoCD, upstream)
+	case "redis":
+		return cmp.Or(images.Redis, upstream)
+	case "dex":
+		return cmp.Or(images.Dex, upstream)
+	case "haproxy":
+		return cmp.Or(images.HAProxy, upstream)
+	default:
+		return upstream
+	}
+}
+
+// SplitImage returns the last element of an image's repository, and its tag.
+func SplitImage(reference string) (program, tag string) {
+	reference, _, _ = strings.Cut(reference, "@")
+	program, tag, _ = strings.Cut(path.Base(reference), ":")
+	return program, tag
 }

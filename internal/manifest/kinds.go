@@ -28,6 +28,7 @@ var (
 	Deployment         = appsv1.SchemeGroupVersion.WithKind("Deployment")
 	StatefulSet        = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
 	NetworkPolicy      = networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")
+	Ingress            = networkingv1.SchemeGroupVersion.WithKind("Ingress")
 	CRD                = schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}
 )
 
@@ -44,6 +45,7 @@ var decodable = map[schema.GroupVersionKind]Object{
 	Deployment:         &appsv1.Deployment{},
 	StatefulSet:        &appsv1.StatefulSet{},
 	NetworkPolicy:      &networkingv1.NetworkPolicy{},
+	Ingress:            &networkingv1.Ingress{},
 }
 
 // ClusterScoped reports whether objects of one of the kinds above belong to no namespace.

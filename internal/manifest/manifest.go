@@ -38,8 +38,8 @@ func Copy[T runtime.Object](object T) T {
 }
 
 // Merge returns a new map in which later layers win.
-func Merge[V any](layers ...map[string]V) map[string]V {
-	merged := map[string]V{}
+func Merge[M ~map[K]V, K comparable, V any](layers ...M) M {
+	merged := M{}
 	for _, layer := range layers {
 		maps.Copy(merged, layer)
 	}

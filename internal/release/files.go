@@ -12,8 +12,11 @@ import (
 	"path/filepath"
 )
 
-// InstallFile is the file of upstream's manifests folder that a release is read from.
-const InstallFile = "install.yaml"
+// The files of upstream's manifests folder that a release is read from.
+const (
+	InstallFile = "install.yaml"
+	HAFile      = "ha/namespace-install.yaml"
+)
 
 //go:embed embedded
 var embedded embed.FS

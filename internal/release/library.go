@@ -1,35 +1,47 @@
-// Package release finds upstream's objects for a version of Argo CD.
+// Package release finds upstream's objects for a version of Argo CD: built in, on disk, or downloaded.
 package release
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 
 	"golang.org/x/mod/semver"
+	"golang.org/x/sync/singleflight"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/argofleet/argofleet/internal/install"
 )
 
-// Library holds the releases at hand, each parsed once, on first use.
+// oldestMinor is the first whose settings and Secrets the operator knows.
+const oldestMinor = "v2.14"
+
+// Library hands out releases, each read and parsed once.
 type Library struct {
+	embedded fs.FS
 	versions []string
-	embedded map[string]func() (*install.Release, error)
+	origin   Origin
+	// cacheDir keeps downloads.
+	cacheDir string
+
+	loading singleflight.Group
+	parsed  sync.Map
 }
 
-// NewLibrary returns a library of the releases in a tree such as Embedded's.
-func NewLibrary(releases fs.FS) (*Library, error) {
-	folders, err := fs.ReadDir(releases, ".")
+// NewLibrary returns a library of the releases in a tree such as Embedded's, and of those at origin.
+func NewLibrary(embedded fs.FS, origin Origin, cacheDir string) (*Library, error) {
+	folders, err := fs.ReadDir(embedded, ".")
 	if err != nil {
 		return nil, fmt.Errorf("listing the embedded releases: %w", err)
 	}
-	library := &Library{embedded: map[string]func() (*install.Release, error){}}
+	library := &Library{embedded: embedded, origin: origin, cacheDir: cacheDir}
 	for _, folder := range folders {
-		if version := folder.Name(); semver.IsValid(version) {
-			library.versions = append(library.versions, version)
-			library.embedded[version] = sync.OnceValues(func() (*install.Release, error) { return parse(releases, version) })
+		if semver.IsValid(folder.Name()) {
+			library.versions = append(library.versions, folder.Name())
 		}
 	}
 	semver.Sort(library.versions)
@@ -42,12 +54,14 @@ type Choice struct {
 	Version string
 	// Manifests is the release whose objects it runs with.
 	Manifests string
+	// Download is true when that release is not built in.
+	Download bool
 }
 
 // Choose works out a version as a user wrote it.
 func (l *Library) Choose(written string) (Choice, error) {
 	version := "v" + strings.TrimLeft(written, "vV")
-	if l.embedded[version] != nil {
+	if slices.Contains(l.versions, version) {
 		return Choice{Version: version, Manifests: version}, nil
 	}
 	for _, embedded := range slices.Backward(l.versions) {
@@ -58,25 +72,78 @@ func (l *Library) Choose(written string) (Choice, error) {
 			return Choice{Version: version, Manifests: embedded}, nil
 		}
 	}
-	return Choice{}, fmt.Errorf("version %s is unknown; %s", written, l.describe())
+	switch {
+	case !semver.IsValid(version) || semver.Compare(semver.MajorMinor(version), oldestMinor) < 0:
+		return Choice{}, fmt.Errorf("version %s is unknown; the oldest that works is %s, and %s", written, oldestMinor, l.Describe())
+	case semver.Canonical(version) != version:
+		return Choice{}, fmt.Errorf("version %s needs its patch number, as in %s, because %s", written, semver.Canonical(version), l.Describe())
+	default:
+		return Choice{Version: version, Manifests: version, Download: true}, nil
+	}
 }
 
-// Get returns the objects of a chosen version.
-func (l *Library) Get(choice Choice) (*install.Release, error) {
-	return l.embedded[choice.Manifests]()
-}
-
-func (l *Library) describe() string {
+// Describe says which releases are built in.
+func (l *Library) Describe() string {
 	if len(l.versions) == 0 {
-		return "this operator was built with no release embedded"
+		return "this operator embeds no release"
 	}
 	return "this operator embeds " + strings.Join(l.versions, ", ")
 }
 
-func parse(releases fs.FS, version string) (*install.Release, error) {
-	text, err := load(releases, version, InstallFile)
+// Get returns the objects of a chosen version, or of its highly available variant.
+func (l *Library) Get(ctx context.Context, choice Choice, ha bool) (*install.Release, error) {
+	plain, err := l.once(ctx, choice, InstallFile, func(text []byte) (*install.Release, error) { return install.ParseRelease(choice.Manifests, text) })
+	if err != nil || !ha {
+		return plain, err
+	}
+	return l.once(ctx, choice, HAFile, plain.WithHA)
+}
+
+type parser func([]byte) (*install.Release, error)
+
+// once remembers no failure, so that the next pass tries again.
+func (l *Library) once(ctx context.Context, choice Choice, file string, parse parser) (*install.Release, error) {
+	key := choice.Manifests + "/" + file
+	found, err, _ := l.loading.Do(key, func() (any, error) {
+		if known, parsed := l.parsed.Load(key); parsed {
+			return known, nil
+		}
+		release, err := l.read(ctx, choice, file, parse)
+		if err == nil {
+			l.parsed.Store(key, release)
+		}
+		return release, err
+	})
+	release, _ := found.(*install.Release)
+	return release, err
+}
+
+func (l *Library) read(ctx context.Context, choice Choice, file string, parse parser) (*install.Release, error) {
+	if !choice.Download {
+		return parseStored(l.embedded, choice.Manifests, file, parse)
+	}
+	// A copy that is missing or damaged is downloaded again.
+	if release, err := parseStored(os.DirFS(l.cacheDir), choice.Manifests, file, parse); err == nil {
+		return release, nil
+	}
+	text, err := l.origin.Fetch(ctx, choice.Manifests, file)
 	if err != nil {
 		return nil, err
 	}
-	return install.ParseRelease(version, text)
+	release, err := parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s is not a release of Argo CD %s: %w", l.origin.Describe(choice.Manifests, file), choice.Manifests, err)
+	}
+	if err := Store(l.cacheDir, choice.Manifests, file, text); err != nil {
+		log.FromContext(ctx).Error(err, "a download cannot be kept, and will be needed again after a restart; check --manifests-cache")
+	}
+	return release, nil
+}
+
+func parseStored(releases fs.FS, version, file string, parse parser) (*install.Release, error) {
+	text, err := load(releases, version, file)
+	if err != nil {
+		return nil, err
+	}
+	return parse(text)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -27,6 +28,24 @@ func (p Policy) Trusts(namespace string) bool {
 func (p Policy) CheckInstance(instance *v1alpha1.ArgoCDInstance) error {
 	if instance.Spec.Scope == v1alpha1.ScopeCluster {
 		return p.require(instance.Namespace, "scope: Cluster")
+	}
+	if instance.Spec.Adopt {
+		return p.require(instance.Namespace, "adopt")
+	}
+	return nil
+}
+
+// CheckDownload refuses a release that is not built in. Nobody has looked at the roles in it.
+func (p Policy) CheckDownload(namespace, version string) error {
+	return p.require(namespace, "version "+version+" has to be downloaded, which")
+}
+
+// CheckPatched refuses patches to roles and bindings, which the operator would apply with its own rights.
+func (p Policy) CheckPatched(namespace string, patched []manifest.Object) error {
+	for _, object := range patched {
+		if manifest.KindOf(object).Group == rbacv1.GroupName {
+			return p.require(namespace, "a patch to "+manifest.Describe(object))
+		}
 	}
 	return nil
 }

@@ -46,6 +46,8 @@ type Write struct {
 	Name        string
 	// Code is the HTTP status of the answer.
 	Code int
+	// DryRun is true of a request that asked only whether it would succeed.
+	DryRun bool
 	// Time is when the request arrived.
 	Time time.Time
 }
@@ -107,6 +109,7 @@ func (e *auditEvent) write() Write {
 		Group: e.ObjectRef.APIGroup, Resource: e.ObjectRef.Resource, Subresource: e.ObjectRef.Subresource,
 		Namespace: e.ObjectRef.Namespace, Name: e.ObjectRef.Name,
 		Code: e.ResponseStatus.Code, Time: e.RequestReceivedTimestamp,
+		DryRun: strings.Contains(e.RequestURI, "dryRun=All"),
 	}
 	if w.Resource == "" {
 		w.Resource, _, _ = strings.Cut(e.RequestURI, "?")

@@ -1,0 +1,57 @@
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/runtime"
+
+// RepositoryType is what a repository holds.
+//
+// +kubebuilder:validation:Enum=git;helm;oci
+type RepositoryType string
+
+const (
+	// RepositoryGit is a Git repository.
+	RepositoryGit RepositoryType = "git"
+	// RepositoryHelm holds charts, over HTTPS or in an OCI registry.
+	RepositoryHelm RepositoryType = "helm"
+	// RepositoryOCI is an OCI image of manifests. It needs Argo CD 3.1.
+	RepositoryOCI RepositoryType = "oci"
+)
+
+// Repository declares a repository to Argo CD, or credentials for many.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !self.prefix || has(self.secretRef)",message="a prefix only carries credentials, so it needs secretRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !self.prefix || !has(self.project) || self.project.size() == 0",message="a prefix applies to every project; remove project"
+type Repository struct {
+	// URL of the repository.
+	// +required
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:Pattern=`^\S+$`
+	URL string `json:"url"`
+
+	// Type is git, helm or oci. Default: oci for a URL that starts with oci://, and otherwise git.
+	// +optional
+	Type RepositoryType `json:"type,omitempty"`
+
+	// Prefix gives the credentials to every repository whose URL starts with this one.
+	// +optional
+	Prefix bool `json:"prefix,omitempty"`
+
+	// Project, when set, is the only one that may use the repository.
+	// +optional
+	Project ShortText `json:"project,omitempty"`
+
+	// SecretRef holds Argo CD's own credential keys, or those of a basic-auth or ssh-auth Secret.
+	// +optional
+	SecretRef *SecretReference `json:"secretRef,omitempty"`
+}
+
+// Project is an AppProject.
+type Project struct {
+	// Name of the AppProject. It may be default, to narrow the one that Argo CD makes.
+	// +required
+	Name ObjectName `json:"name"`
+
+	// Spec is Argo CD's AppProject spec. An empty one permits nothing.
+	// +optional
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Spec *runtime.RawExtension `json:"spec,omitempty"`
+}

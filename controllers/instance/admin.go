@@ -1,0 +1,78 @@
+package instance
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/install"
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// maxPasswordLength is all that bcrypt reads.
+const maxPasswordLength = 72
+
+// setAdminPassword keeps a hash that still matches, and its time: a new time ends every session.
+func (p *pass) setAdminPassword(ctx context.Context, wanted *installation, settings *corev1.Secret) error {
+	stored, changed := string(settings.Data[install.AdminPasswordKey]), settings.Data[install.AdminChangedKey]
+	password, err := p.readAdminPassword(ctx, wanted, stored != "")
+	if err != nil {
+		return err
+	}
+	hash := stored
+	if password != "" || stored == "" {
+		// With no password to be had, one that nobody knows keeps Argo CD from making up its own.
+		if hash, err = p.passwords.hash(manifest.Key(p.instance), cmp.Or(password, rand.Text()), stored); err != nil {
+			return err
+		}
+	}
+	if hash != stored {
+		changed = []byte(time.Now().UTC().Format(time.RFC3339))
+	}
+	keys := wanted.Credentials.ArgoCD.Keys
+	keys[install.AdminPasswordKey] = []byte(hash)
+	if len(changed) > 0 {
+		keys[install.AdminChangedKey] = changed
+	}
+	return nil
+}
+
+// readAdminPassword returns nothing when the password that Argo CD has should stay as it is.
+// A Secret that the user made is only ever read.
+func (p *pass) readAdminPassword(ctx context.Context, wanted *installation, hasOne bool) (string, error) {
+	ref, generated := v1alpha1.PasswordReference{Name: install.AdminSecretName(p.instance)}, true
+	if given := p.instance.Spec.Admin.PasswordSecretRef; given != nil {
+		ref, generated = *given, false
+	}
+	secret, err := p.readUserSecret(ctx, ref.Name)
+	switch exists := err == nil && secret.Name != ""; {
+	case err != nil:
+		return "", err
+	case generated && !exists && hasOne && wanted.Existing.Adoption != nil:
+		return "", nil
+	case generated && (!exists || p.outputs.Wrote(secret)):
+		wanted.Credentials.Admin = keep(secret, install.AdminPasswordKey, rand.Text)
+		secret.Data = wanted.Credentials.Admin.Keys
+	case !exists:
+		p.holdUp(v1alpha1.ReasonSecretNotFound, "admin.passwordSecretRef: Secret %s does not exist; waiting for it to be created", ref.Name)
+		return "", nil
+	}
+
+	key := cmp.Or(ref.Key, install.AdminPasswordKey)
+	if _, found := secret.Data[key]; !found && ref.Key == "" && secret.Data[corev1.BasicAuthPasswordKey] != nil {
+		key = corev1.BasicAuthPasswordKey
+	}
+	password := strings.TrimRight(argocd.CleanText(string(secret.Data[key])), "\r\n")
+	if password == "" || len(password) > maxPasswordLength {
+		p.holdUp(v1alpha1.ReasonInvalidSecret, "key %s of Secret %s must hold the admin password, of 1 to %d bytes", key, ref.Name, maxPasswordLength)
+		return "", nil
+	}
+	wanted.adminSecretName = ref.Name
+	return password, nil
+}

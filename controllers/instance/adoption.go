@@ -1,0 +1,118 @@
+package instance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/semver"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/connection"
+	"github.com/argofleet/argofleet/internal/install"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+// takes says which existing objects the instance may take over. Argo CD makes the default project for anyone to narrow.
+func (p *pass) takes(object manifest.Object) bool {
+	return p.instance.Spec.Adopt || (manifest.KindOf(object) == argocd.ProjectKind && object.GetName() == install.DefaultProject)
+}
+
+// readAdoption reads the record of an earlier adoption, or begins one.
+func (p *pass) readAdoption(ctx context.Context, wanted *installation) (err error) {
+	existing := &wanted.Existing
+	if existing.Settings.Name == "" || p.applier.Wrote(&existing.Settings) || !p.instance.Spec.Adopt {
+		if existing.Adoption, err = install.ReadAdoption(&existing.Settings); err != nil {
+			return status.Stalled(v1alpha1.ReasonAdoptionRefused, "%v", err)
+		}
+		return nil
+	}
+	found, err := p.findArgoCD(ctx, existing.Settings.Data)
+	if err != nil {
+		return err
+	}
+	if isDowngrade(found.Version, wanted.Version) {
+		return status.Stalled(v1alpha1.ReasonDowngradeRefused,
+			"the Argo CD here is %s; to adopt it, set version to %s or later", found.Version, semver.MajorMinor(found.Version))
+	}
+	if existing.Adoption, err = install.Adopt(&p.instance.Spec, found); err != nil {
+		return status.Stalled(v1alpha1.ReasonAdoptionRefused, "the Argo CD here cannot be adopted: %v", err)
+	}
+	return nil
+}
+
+func (p *pass) findArgoCD(ctx context.Context, settings map[string]string) (install.Found, error) {
+	var (
+		server            appsv1.Deployment
+		controller, redis appsv1.StatefulSet
+		bindings          rbacv1.ClusterRoleBindingList
+		clusters          corev1.SecretList
+	)
+	err := errors.Join(
+		p.readIfPresent(ctx, install.ServerName, &server),
+		p.readIfPresent(ctx, install.ControllerName, &controller),
+		p.readIfPresent(ctx, install.RedisHAName, &redis),
+		p.home.Live.List(ctx, &bindings),
+		p.home.Live.List(ctx, &clusters, client.InNamespace(p.home.Namespace), client.MatchingLabels(argocd.ClusterSecretLabels())),
+	)
+	if err != nil {
+		return install.Found{}, fmt.Errorf("looking at the Argo CD to adopt: %w", err)
+	}
+	found := install.Found{
+		Settings: settings, Version: runningVersion(&server.Spec.Template.Spec, &controller.Spec.Template.Spec), HA: redis.Name != "",
+		ClusterWide:     slices.ContainsFunc(bindings.Items, p.bindsController),
+		InClusterSecret: slices.ContainsFunc(clusters.Items, declaresInCluster),
+	}
+	if controller.Spec.Replicas != nil {
+		found.Shards = *controller.Spec.Replicas
+	}
+	return found, nil
+}
+
+func runningVersion(pods ...*corev1.PodSpec) string {
+	for _, pod := range pods {
+		for _, container := range pod.Containers {
+			program, tag := install.SplitImage(container.Image)
+			if (program == "argocd" || container.Name == install.ServerName) && semver.IsValid(tag) {
+				return tag
+			}
+		}
+	}
+	return ""
+}
+
+func (p *pass) bindsController(binding rbacv1.ClusterRoleBinding) bool {
+	return slices.Contains(binding.Subjects, rbacv1.Subject{Kind: rbacv1.ServiceAccountKind, Namespace: p.home.Namespace, Name: install.ControllerName})
+}
+
+func declaresInCluster(secret corev1.Secret) bool {
+	_, ours := manifest.InstanceOwner.Of(&secret)
+	return !ours && connection.SameServer(string(secret.Data["server"]), argocd.InClusterServer)
+}
+
+// removeAdoptedLeftovers removes the components that the spec does without. They have no owner label to be pruned by.
+func (p *pass) removeAdoptedLeftovers(ctx context.Context, wanted *installation) error {
+	if wanted.Existing.Adoption == nil || !p.first {
+		return nil
+	}
+	return apply.Each(wanted.Dropped, func(object manifest.Object) error {
+		live := manifest.Stub(manifest.KindOf(object), "", "")
+		if err := p.readIfPresent(ctx, object.GetName(), live); err != nil || live.UID == "" || p.applier.Owns(live) {
+			return err
+		}
+		live.SetGroupVersionKind(manifest.KindOf(object))
+		if err := p.home.Live.Delete(ctx, live, client.Preconditions{UID: &live.UID}); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("deleting %s: %w", manifest.Describe(object), err)
+		}
+		p.journal.Changed("deleted", manifest.Describe(object))
+		return nil
+	})
+}

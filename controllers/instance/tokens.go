@@ -1,0 +1,58 @@
+package instance
+
+import (
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/install"
+)
+
+// issueTokens works out each account's list in argocd-secret, and signs its current token.
+func (p *pass) issueTokens(credentials *install.Credentials, settings *corev1.Secret) error {
+	keys := credentials.ArgoCD.Keys
+	p.revokeTokens(keys, settings)
+	credentials.Tokens = map[string]string{}
+	for _, account := range p.instance.Spec.Accounts {
+		if account.Token == nil {
+			continue
+		}
+		policy := argocd.TokenPolicy{NotBefore: argocd.PasswordChanged(settings.Data, account.Name)}
+		if lifetime := account.Token.Lifetime; lifetime != nil {
+			policy.Lifetime = lifetime.Duration
+		}
+		key := argocd.TokensKey(account.Name)
+		list, current := argocd.ParseTokens(settings.Data[key]).Renew(policy, time.Now(), func() string { return strings.ToLower(rand.Text()) })
+		keys[key] = list.Encode()
+		if next := list.NextChange(current); !next.IsZero() && (p.recheck.IsZero() || next.Before(p.recheck)) {
+			p.recheck = next
+		}
+		var err error
+		if credentials.Tokens[account.Name], err = current.Sign(account.Name, keys[install.SigningKey]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// revokeTokens takes the operator's tokens off every list. Merely no longer sending a
+// list would not do: once Argo CD has written to it, it is Argo CD's field too, and stays.
+func (p *pass) revokeTokens(keys map[string][]byte, settings *corev1.Secret) {
+	for key, text := range settings.Data {
+		account, isList := argocd.AccountOfTokensKey(key)
+		if !isList {
+			continue
+		}
+		listed := argocd.ParseTokens(text)
+		others := listed.WithoutOurs()
+		inSpec := slices.ContainsFunc(p.instance.Spec.Accounts, func(declared v1alpha1.Account) bool { return declared.Name == account })
+		if len(others) < len(listed) || (inSpec && len(others) > 0) {
+			keys[key] = others.Encode()
+		}
+	}
+}

@@ -1,0 +1,177 @@
+package argocd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/names"
+)
+
+const ociScheme = "oci://"
+
+// The keys of a repository Secret that are copied from the user's, by the form of their values.
+var (
+	fileKeys   = []string{"sshPrivateKey", "githubAppPrivateKey", "tlsClientCertData", "tlsClientCertKey", "gcpServiceAccountKey"}
+	numberKeys = []string{"githubAppID", "githubAppInstallationID", "depth"}
+	switchKeys = []string{"insecure", "insecureIgnoreHostKey", "insecureOCIForceHttp", "enableLfs", "forceHttpBasicAuth", "useAzureWorkloadIdentity"}
+	textKeys   = []string{"username", "password", "bearerToken", "githubAppEnterpriseBaseUrl", "proxy", "noProxy"}
+
+	// companions lists keys that are of no use without another.
+	companions = [][2]string{
+		{"username", "password"}, {"githubAppID", "githubAppPrivateKey"}, {"githubAppPrivateKey", "githubAppID"},
+		{"githubAppInstallationID", "githubAppID"}, {"githubAppID", "githubAppInstallationID"},
+		{"tlsClientCertData", "tlsClientCertKey"}, {"tlsClientCertKey", "tlsClientCertData"},
+	}
+
+	sshAddress = regexp.MustCompile(`^(ssh://|[^/@:]+@[^/]+:)`)
+	notInNames = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// RepositoryType returns a repository's type, or its default.
+func RepositoryType(repository v1alpha1.Repository) v1alpha1.RepositoryType {
+	if strings.HasPrefix(repository.URL, ociScheme) {
+		return cmp.Or(repository.Type, v1alpha1.RepositoryOCI)
+	}
+	return cmp.Or(repository.Type, v1alpha1.RepositoryGit)
+}
+
+// CheckRepository refuses an address that would not work, or that holds a password.
+func CheckRepository(repository v1alpha1.Repository) error {
+	if address, err := url.Parse(repository.URL); err == nil && address.User != nil {
+		if _, set := address.User.Password(); set {
+			return errors.New("its url holds a password; move that to a Secret, and name it in secretRef")
+		}
+	}
+	inRegistry, kind := strings.HasPrefix(repository.URL, ociScheme), RepositoryType(repository)
+	if (kind == v1alpha1.RepositoryOCI && !inRegistry) || (kind == v1alpha1.RepositoryGit && inRegistry) {
+		return errors.New("a url that starts with oci:// goes with type oci or helm, and type oci needs one")
+	}
+	return nil
+}
+
+// RepositorySecretName is the same for two entries that Argo CD would take for one repository.
+func RepositorySecretName(repository v1alpha1.Repository) string {
+	kind, address := "creds", strings.ToLower(repositoryAddress(repository))
+	if !repository.Prefix {
+		kind, address = "repo", strings.TrimSuffix(strings.TrimRight(address, "/"), ".git")
+	}
+	return names.Join(validation.DNS1123LabelMaxLength, names.Hash(address, repository.Project), kind, shortName(address))
+}
+
+// RepositorySecret returns the Secret that declares a repository, with what RepositoryCredentials found.
+func RepositorySecret(namespace string, repository v1alpha1.Repository, credentials map[string][]byte) *corev1.Secret {
+	address, kind := repositoryAddress(repository), RepositoryType(repository)
+	data := manifest.Merge(credentials, map[string][]byte{"url": []byte(address), "type": []byte(kind)})
+	if kind == v1alpha1.RepositoryHelm && !strings.Contains(address, "://") {
+		data["enableOCI"] = []byte("true")
+	}
+	name := RepositorySecretName(repository)
+	if repository.Prefix {
+		return TypedSecret(namespace, name, common.LabelValueSecretTypeRepoCreds, data)
+	}
+	if kind == v1alpha1.RepositoryHelm {
+		// Helm knows repositories by name, so two must not share one.
+		data["name"] = []byte(strings.TrimPrefix(name, "repo-"))
+	}
+	if repository.Project != "" {
+		data["project"] = []byte(repository.Project)
+	}
+	return TypedSecret(namespace, name, common.LabelValueSecretTypeRepository, data)
+}
+
+// repositoryAddress drops the scheme of a Helm registry, which Argo CD wants without one.
+func repositoryAddress(repository v1alpha1.Repository) string {
+	if repository.Type == v1alpha1.RepositoryHelm {
+		return strings.TrimPrefix(repository.URL, ociScheme)
+	}
+	return repository.URL
+}
+
+func shortName(address string) string {
+	address = strings.TrimRight(address, "/")
+	last := address[strings.LastIndex(address, "/")+1:]
+	return cmp.Or(strings.Trim(notInNames.ReplaceAllString(last, "-"), "-"), "root")
+}
+
+// RepositoryCredentials picks Argo CD's keys out of a user's Secret. Its errors never quote a value.
+func RepositoryCredentials(repository v1alpha1.Repository, data map[string][]byte) (map[string][]byte, error) {
+	credentials := map[string][]byte{}
+	written := slices.Sorted(maps.Keys(data))
+	for _, key := range written {
+		known, value := credentialKey(key), CleanText(string(data[key]))
+		if known == "" || strings.TrimSpace(value) == "" {
+			continue
+		}
+		value, err := cleanCredential(known, value)
+		if err != nil {
+			return nil, fmt.Errorf("its key %s %w", key, err)
+		}
+		credentials[known] = []byte(value)
+	}
+	found := "it has the keys " + cmp.Or(names.List(written, 10), "(none)")
+	if sshAddress.MatchString(repository.URL) && credentials["sshPrivateKey"] == nil {
+		return nil, fmt.Errorf("an SSH address needs key sshPrivateKey or ssh-privatekey, and %s", found)
+	}
+	if len(credentials) == 0 {
+		return nil, fmt.Errorf("it needs username and password, sshPrivateKey, or a GitHub App's keys, and %s", found)
+	}
+	for _, pair := range companions {
+		if credentials[pair[0]] != nil && credentials[pair[1]] == nil {
+			return nil, fmt.Errorf("it has key %s, and so needs key %s too", pair[0], pair[1])
+		}
+	}
+	return credentials, nil
+}
+
+// credentialKey returns Argo CD's spelling of a key, or nothing for one that it does not read.
+func credentialKey(written string) string {
+	if strings.EqualFold(written, corev1.SSHAuthPrivateKey) {
+		return "sshPrivateKey"
+	}
+	for _, known := range slices.Concat(fileKeys, numberKeys, switchKeys, textKeys) {
+		if strings.EqualFold(known, written) {
+			return known
+		}
+	}
+	return ""
+}
+
+// cleanCredential refuses what Argo CD could not parse: one such Secret fails its list of all repositories.
+func cleanCredential(key, value string) (string, error) {
+	trimmed := strings.TrimSpace(value)
+	switch {
+	case slices.Contains(fileKeys, key):
+		if key != "gcpServiceAccountKey" && !strings.Contains(trimmed, "-----BEGIN ") {
+			return "", errors.New("is not PEM; store the file as it is")
+		}
+		// OpenSSH refuses a key that does not end in a newline.
+		return trimmed + "\n", nil
+	case slices.Contains(numberKeys, key):
+		if _, err := strconv.ParseInt(trimmed, 10, 64); err != nil {
+			return "", errors.New("must be a number")
+		}
+		return trimmed, nil
+	case slices.Contains(switchKeys, key):
+		on, err := strconv.ParseBool(trimmed)
+		if err != nil {
+			return "", errors.New("must be true or false")
+		}
+		return strconv.FormatBool(on), nil
+	default:
+		// A password may really end in a space.
+		return strings.TrimRight(value, "\r\n"), nil
+	}
+}

@@ -1,0 +1,152 @@
+package argocd
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+)
+
+const (
+	// tokenIDPrefix tells the operator's tokens from those that people made.
+	tokenIDPrefix = "argofleet-"
+	// replacedTokenGrace is how long a token works after a change of lifetime has replaced it.
+	replacedTokenGrace = time.Minute
+	// clockSkew is how far Argo CD's clock may be behind the operator's.
+	clockSkew = time.Minute
+)
+
+// Token is an entry of an account's list in argocd-secret. Argo CD accepts only the tokens that are listed.
+type Token struct {
+	ID        string `json:"id"`
+	IssuedAt  int64  `json:"iat"`
+	ExpiresAt int64  `json:"exp,omitempty"`
+}
+
+// Tokens is one account's list.
+type Tokens []Token
+
+// TokensKey is the key of argocd-secret that lists an account's tokens.
+func TokensKey(account string) string {
+	return "accounts." + account + ".tokens"
+}
+
+// AccountOfTokensKey is the inverse of TokensKey.
+func AccountOfTokensKey(key string) (account string, ok bool) {
+	account = strings.TrimSuffix(strings.TrimPrefix(key, "accounts."), ".tokens")
+	return account, TokensKey(account) == key
+}
+
+// PasswordChanged returns when an account's password was last set. Argo CD refuses tokens from before then.
+func PasswordChanged(secret map[string][]byte, account string) time.Time {
+	changed, _ := time.Parse(time.RFC3339, string(secret["accounts."+account+".passwordMtime"]))
+	return changed
+}
+
+// ParseTokens reads a list. One that Argo CD could not read either is empty.
+func ParseTokens(text []byte) Tokens {
+	var tokens Tokens
+	if json.Unmarshal(text, &tokens) != nil {
+		return nil
+	}
+	return tokens
+}
+
+// Encode writes the list exactly as Argo CD does, so that neither rewrites the other's.
+func (l Tokens) Encode() []byte {
+	text, _ := json.Marshal(append(Tokens{}, l...)) // strings and numbers cannot fail
+	return text
+}
+
+// WithoutOurs returns the tokens that people made.
+func (l Tokens) WithoutOurs() Tokens {
+	return slices.DeleteFunc(slices.Clone(l), Token.ours)
+}
+
+// TokenPolicy is what an account's own token should be like.
+type TokenPolicy struct {
+	// Lifetime is zero for a token that does not expire.
+	Lifetime time.Duration
+	// NotBefore is when the account's password last changed.
+	NotBefore time.Time
+}
+
+// Renew returns the list as it should be now, and the token in it to publish.
+// The list is all the state there is: a token is signed again from its entry.
+func (l Tokens) Renew(policy TokenPolicy, now time.Time, newID func() string) (list Tokens, current Token) {
+	lifetime := int64(policy.Lifetime.Seconds())
+	for _, token := range l {
+		switch {
+		case !token.ours():
+		case token.IssuedAt < policy.NotBefore.Unix() || (token.ExpiresAt != 0 && token.ExpiresAt <= now.Unix()):
+			continue
+		case token.lifetime() != lifetime:
+			// Argo CD goes by the token's own expiry, so here this is only when to take it off the list.
+			if deadline := now.Add(replacedTokenGrace).Unix(); token.ExpiresAt == 0 || token.ExpiresAt > deadline {
+				token.ExpiresAt = deadline
+			}
+		case lifetime == 0 || now.Unix() < token.renewAt():
+			current = token
+		}
+		list = append(list, token)
+	}
+	if current.ID == "" {
+		current = Token{ID: tokenIDPrefix + newID(), IssuedAt: max(now.Unix(), policy.NotBefore.Unix())}
+		if lifetime > 0 {
+			current.ExpiresAt = current.IssuedAt + lifetime
+		}
+		list = append(list, current)
+	}
+	return list, current
+}
+
+// NextChange returns when Renew will next give another result, or the zero time for never.
+func (l Tokens) NextChange(current Token) time.Time {
+	var times []int64
+	for _, token := range l {
+		if token == current && token.ExpiresAt != 0 {
+			times = append(times, token.renewAt())
+		} else if token.ours() && token.ExpiresAt != 0 {
+			times = append(times, token.ExpiresAt)
+		}
+	}
+	if len(times) == 0 {
+		return time.Time{}
+	}
+	return time.Unix(slices.Min(times), 0)
+}
+
+// Sign returns the token itself. The key is server.secretkey as it is stored, not decoded again.
+func (t Token) Sign(account string, key []byte) (string, error) {
+	issued := time.Unix(t.IssuedAt, 0)
+	claims := jwt.RegisteredClaims{
+		Issuer: "argocd", Subject: account + ":apiKey", ID: t.ID,
+		IssuedAt: jwt.NewNumericDate(issued), NotBefore: jwt.NewNumericDate(issued.Add(-clockSkew)),
+	}
+	if t.ExpiresAt != 0 {
+		claims.ExpiresAt = jwt.NewNumericDate(time.Unix(t.ExpiresAt, 0))
+	}
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(key)
+	if err != nil {
+		return "", fmt.Errorf("signing a token for %s: %w", account, err)
+	}
+	return signed, nil
+}
+
+func (t Token) ours() bool {
+	return strings.HasPrefix(t.ID, tokenIDPrefix)
+}
+
+func (t Token) lifetime() int64 {
+	if t.ExpiresAt == 0 {
+		return 0
+	}
+	return t.ExpiresAt - t.IssuedAt
+}
+
+func (t Token) renewAt() int64 {
+	return t.IssuedAt + t.lifetime()*2/3
+}

@@ -1,0 +1,128 @@
+// Package diagnose says why a workload's pods do not come, in the cluster's own words. It does no I/O.
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+)
+
+// Cause is a condition's reason and message. It reads the same while the fault lasts, whichever pod has it.
+type Cause struct {
+	Reason, Message string
+}
+
+var (
+	// The kubelet alternates between an error and a back-off that quotes it.
+	pullBackOff = regexp.MustCompile(`^Back-off pulling image "[^"]*"(: ErrImagePull: )?`)
+	refusedPod  = regexp.MustCompile(`^.*pods? "[^"]*" is forbidden: `)
+)
+
+// Deployment returns nil when no cause is known. The pods may include other workloads'.
+func Deployment(deployment *appsv1.Deployment, pods []corev1.Pod) *Cause {
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
+			return refused(condition.Message)
+		}
+	}
+	return firstCause(selected(deployment.Spec.Selector, pods))
+}
+
+// StatefulSet is like Deployment. It needs the set's events, since it has no condition for refused pods.
+func StatefulSet(set *appsv1.StatefulSet, pods []corev1.Pod, events []corev1.Event) *Cause {
+	if cause := firstCause(selected(set.Spec.Selector, pods)); cause != nil || len(events) == 0 {
+		return cause
+	}
+	last := slices.MaxFunc(events, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
+	if last.Reason == "FailedCreate" {
+		return refused(last.Message)
+	}
+	return nil
+}
+
+// Stuck returns the faulty pods of an outdated template. Kubernetes waits for
+// such a pod to become Ready before it replaces it, so a mended spec would never arrive.
+func Stuck(set *appsv1.StatefulSet, pods []corev1.Pod) []*corev1.Pod {
+	if set.Status.ObservedGeneration != set.Generation || set.Spec.UpdateStrategy.Type != appsv1.RollingUpdateStatefulSetStrategyType {
+		return nil
+	}
+	return slices.DeleteFunc(selected(set.Spec.Selector, pods), func(pod *corev1.Pod) bool {
+		revision := pod.Labels[appsv1.StatefulSetRevisionLabel]
+		// A pod of the current revision would only be made again as it is, unless it is next in line.
+		nextInLine := pod.Name == fmt.Sprintf("%s-%d", set.Name, *set.Spec.Replicas-set.Status.UpdatedReplicas-1)
+		return !metav1.IsControlledBy(pod, set) || revision == set.Status.UpdateRevision || Pod(pod) == nil ||
+			(revision == set.Status.CurrentRevision && !nextInLine)
+	})
+}
+
+func selected(selector *metav1.LabelSelector, pods []corev1.Pod) []*corev1.Pod {
+	matcher, err := metav1.LabelSelectorAsSelector(selector)
+	if err != nil {
+		return nil
+	}
+	var matched []*corev1.Pod
+	for i := range pods {
+		if pods[i].DeletionTimestamp == nil && matcher.Matches(labels.Set(pods[i].Labels)) {
+			matched = append(matched, &pods[i])
+		}
+	}
+	// The newest pod is of the newest template.
+	slices.SortFunc(matched, func(a, b *corev1.Pod) int {
+		return cmp.Or(b.CreationTimestamp.Compare(a.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return matched
+}
+
+func firstCause(pods []*corev1.Pod) *Cause {
+	for _, pod := range pods {
+		if cause := Pod(pod); cause != nil {
+			return cause
+		}
+	}
+	return nil
+}
+
+func refused(message string) *Cause {
+	return &Cause{v1alpha1.ReasonPodsRefused, "its pods are refused: " + refusedPod.ReplaceAllString(message, "")}
+}
+
+// Pod returns nil for a pod that is ready, or on its way.
+func Pod(pod *corev1.Pod) *Cause {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable {
+			return &Cause{v1alpha1.ReasonUnschedulable, "no node takes its pod: " + condition.Message}
+		}
+	}
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if cause := containerCause(&container); cause != nil {
+			return cause
+		}
+	}
+	return nil
+}
+
+func containerCause(container *corev1.ContainerStatus) *Cause {
+	if waiting := container.State.Waiting; waiting != nil {
+		switch waiting.Reason {
+		case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
+			why := cmp.Or(pullBackOff.ReplaceAllString(waiting.Message, ""), "check spec.images and spec.imagePullSecrets")
+			return &Cause{v1alpha1.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s: %s", container.Image, why)}
+		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
+			return &Cause{v1alpha1.ReasonContainerFailed, fmt.Sprintf("container %s cannot start: %s", container.Name, waiting.Message)}
+		}
+	}
+	exit := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+	if container.Ready || exit == nil || (exit.ExitCode == 0 && container.RestartCount == 0) {
+		return nil
+	}
+	return &Cause{v1alpha1.ReasonContainerFailed,
+		fmt.Sprintf("container %s exited with code %d (%s); see kubectl logs --previous", container.Name, exit.ExitCode, exit.Reason)}
+}
