@@ -37,7 +37,7 @@ func Operator(binary string) (Image, error) {
 func staticArchitecture(binary string) (string, error) {
 	program, err := elf.Open(binary)
 	if err != nil {
-		return "", fmt.Errorf("%s is not a Linux program; run `GOOS=linux make build`: %w", binary, err)
+		return "", fmt.Errorf("%s is not a Linux program; run `make build` on Linux, or `go build` with GOOS=linux: %w", binary, err)
 	}
 	defer func() { _ = program.Close() }() // It was only read.
 	for _, segment := range program.Progs {
