@@ -22,10 +22,11 @@ local function explain(condition)
   return condition.message or condition.reason or condition.type
 end
 
-for _, name in ipairs({ "Synced", "LastAsyncOperation" }) do
+local paused = { ReconcilePaused = true, SchedulePaused = true, WatchPaused = true }
+for _, name in ipairs({ "Synced", "LastAsyncOperation", "Succeeded", "Scheduling", "Watching" }) do
   local condition = conditions[name]
   if condition ~= nil and condition.status == "False" then
-    if condition.reason == "ReconcilePaused" then
+    if paused[condition.reason] then
       return { status = "Suspended", message = explain(condition) }
     end
     return { status = "Degraded", message = explain(condition) }
@@ -35,9 +36,14 @@ if silent[obj.kind] then
   return { status = "Healthy", message = "this kind reports no readiness" }
 end
 
--- Resources report Ready, packages Healthy, their revisions RevisionHealthy, and definitions Established.
+-- Resources report Ready, packages Healthy, their revisions RevisionHealthy, definitions Established,
+-- and operations Succeeded, Scheduling or Watching.
+local readiness = {
+  "Ready", "Healthy", "RevisionHealthy", "RuntimeHealthy", "Established", "Succeeded", "Scheduling", "Watching",
+  "Installed", "Offered",
+}
 local proven = false
-for _, name in ipairs({ "Ready", "Healthy", "RevisionHealthy", "RuntimeHealthy", "Established", "Installed", "Offered" }) do
+for _, name in ipairs(readiness) do
   local condition = conditions[name]
   if condition ~= nil then
     if condition.status ~= "True" then
