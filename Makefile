@@ -12,6 +12,8 @@ tool = "$$($(GO) run ./hack/tool $(1))"
 AS_ROOT = sudo --preserve-env env 'PATH=$$PATH' 'HOME=$$HOME'
 
 GENERATED := api config internal/argocd
+# The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
+CONTRACT := hack/tools/argocd-v2
 
 .PHONY: help
 help: ## List the targets
@@ -26,9 +28,14 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 	@bin/demo $(if $(filter-out 0,$(KEEP)),--keep)
 
 .PHONY: test
-test: tools embed ## Run the unit, API-server and end-to-end tests, with the race detector
+test: tools contract ## Run the contract test, then the unit, API-server and end-to-end tests with the race detector
 	go build -race -o bin/manager-race ./cmd/manager
 	go test -race -timeout 40m -parallel 4 $(TESTFLAGS) ./...
+
+# The test cache cannot see test/samples, which these tests build. Vetting is left to lint.
+.PHONY: contract
+contract: embed ## Read what the operator writes with Argo CD v2's own types and parsers
+	$(GO) test -C $(CONTRACT) -count=1 -vet=off $(TESTFLAGS) ./contract
 
 .PHONY: bench
 bench: tools build ## Measure the running operator
@@ -67,6 +74,8 @@ verify: ## Fail if a generated file or go.mod is out of date
 lint: ## Run go vet and golangci-lint, which also checks the direction of imports
 	$(GO) vet ./...
 	$(STATIC) $(call tool,golangci-lint) run ./...
+	$(GO) vet -C $(CONTRACT) ./...
+	linter=$(call tool,golangci-lint) && cd $(CONTRACT) && $(STATIC) "$$linter" run ./...
 
 .PHONY: tools
 tools: ## Build the programs that the demo and the tests run
