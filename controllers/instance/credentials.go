@@ -32,7 +32,11 @@ func (p *pass) readCredentials(ctx context.Context, wanted *installation) error 
 	if err := p.setAdminPassword(ctx, wanted, &settings); err != nil {
 		return err
 	}
-	return p.issueTokens(&wanted.Credentials, &settings)
+	if err := p.issueTokens(&wanted.Credentials, &settings); err != nil {
+		return err
+	}
+	retireTokenLists(wanted.Credentials.ArgoCD.Keys, &settings, &wanted.Existing.Settings)
+	return nil
 }
 
 // readRepositories leaves out a repository whose Secret cannot be used. What was last written for it stays.

@@ -1,16 +1,19 @@
 package instance
 
 import (
+	"bytes"
 	"crypto/rand"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/install"
+	"github.com/argofleet/argofleet/internal/manifest"
 )
 
 // issueTokens works out each account's list in argocd-secret, and signs its current token.
@@ -55,4 +58,28 @@ func (p *pass) revokeTokens(keys map[string][]byte, settings *corev1.Secret) {
 			keys[key] = others.Encode()
 		}
 	}
+}
+
+// retireTokenLists sees to people's tokens of an account that has left spec.accounts. They stay while argocd-cm
+// still declares it. Then the list is emptied, or they would work again for whoever gets the name next.
+func retireTokenLists(keys map[string][]byte, settings *corev1.Secret, declared *corev1.ConfigMap) {
+	for key, text := range settings.Data {
+		account, isList := argocd.AccountOfTokensKey(key)
+		if !isList || keys[key] != nil || len(argocd.ParseTokens(text)) == 0 || !sentLastTime(settings, key) {
+			continue
+		}
+		// A missing argocd-cm says nothing about the account.
+		if _, exists := declared.Data["accounts."+account]; exists || declared.Name == "" {
+			keys[key] = text
+		} else {
+			keys[key] = argocd.Tokens{}.Encode()
+		}
+	}
+}
+
+func sentLastTime(secret *corev1.Secret, key string) bool {
+	return slices.ContainsFunc(secret.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Manager == manifest.InstanceOwner.FieldManager && entry.FieldsV1 != nil &&
+			bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:`+key+`"`))
+	})
 }

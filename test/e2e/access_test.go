@@ -36,7 +36,7 @@ func TestArgoCDHonoursTheSpecsAccountsAndPassword(t *testing.T) {
 	a.admin = loginAsAdmin(t, startArgoCD(t, a.home), a.home.Secret("main-cluster", "admin.password"))
 	for _, step := range []func(*testing.T){
 		a.mintedTokensHaveTheirRoles, a.aDeletedTokenIsReplaced, a.removingTheTokenKeepsAPersonsOwn, a.removingTheAccountRevokesItsTokens,
-		a.aChangedPasswordReplacesTheOld, a.aDisabledAdminIsRefused,
+		a.anAccountThatMovesToConfigKeepsAPersonsToken, a.aChangedPasswordReplacesTheOld, a.aDisabledAdminIsRefused,
 	} {
 		step(t)
 	}
@@ -88,22 +88,36 @@ func (a *access) removingTheTokenKeepsAPersonsOwn(t *testing.T) {
 }
 
 func (a *access) removingTheAccountRevokesItsTokens(*testing.T) {
-	applyInstance(a.home, accounts(deployerAccount, viewerAccount))
-	minted := a.minted("deployer")
-	minted.awaitAccepted()
-	personal := a.admin.makeToken("account/deployer")
+	// The operator never changes the guest's list, so Argo CD stays one of its owners.
+	all := accounts(deployerAccount, viewerAccount, "{name: guest}")
+	applyInstance(a.home, all)
+	a.minted("deployer").awaitAccepted()
+	revoked := []caller{a.minted("deployer"), a.admin.makeToken("account/deployer"), a.admin.makeToken("account/guest")}
+	a.home.Settle()
 
 	applyInstance(a.home, accounts(viewerAccount))
-	minted.awaitRefused()
-	personal.awaitRefused()
+	for _, holder := range revoked {
+		holder.awaitRefused()
+	}
 	a.minted("viewer").checkAccepted("another account's token")
+	a.home.Settle()
 
-	// Whoever gets the name next must not inherit the tokens of its last holder.
-	applyInstance(a.home, accounts(deployerAccount, viewerAccount))
+	// Whoever gets a name next must not inherit the tokens of its last holder.
+	applyInstance(a.home, all)
 	a.minted("deployer").awaitAccepted()
-	minted.awaitRefused()
-	personal.awaitRefused()
+	a.admin.awaitListed("account", "deployer", "guest")
+	for _, holder := range revoked {
+		holder.awaitRefused()
+	}
 	a.admin.checkAccepted("the session from before every change of spec")
+}
+
+func (a *access) anAccountThatMovesToConfigKeepsAPersonsToken(*testing.T) {
+	minted, personal := a.minted("deployer"), a.admin.makeToken("account/deployer")
+	applyInstance(a.home, accounts(viewerAccount), "config: {accounts.deployer: apiKey}")
+	minted.awaitRefused()
+	a.home.Settle()
+	personal.checkAccepted("a person's token, of an account that still exists")
 }
 
 func (a *access) aChangedPasswordReplacesTheOld(t *testing.T) {
