@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/semver"
 	appsv1 "k8s.io/api/apps/v1"
@@ -18,6 +19,7 @@ import (
 	"github.com/argofleet/argofleet/internal/connection"
 	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/status"
 )
 
@@ -33,7 +35,7 @@ func (p *pass) readAdoption(ctx context.Context, wanted *installation) (err erro
 		if existing.Adoption, err = install.ReadAdoption(&existing.Settings); err != nil {
 			return status.Stalled(v1alpha1.ReasonAdoptionRefused, "%v", err)
 		}
-		return nil
+		return p.refuseHalfNarrowing(ctx, existing)
 	}
 	found, err := p.findArgoCD(ctx, existing.Settings.Data)
 	if err != nil {
@@ -47,6 +49,36 @@ func (p *pass) readAdoption(ctx context.Context, wanted *installation) (err erro
 		return status.Stalled(v1alpha1.ReasonAdoptionRefused, "the Argo CD here cannot be adopted: %v", err)
 	}
 	return nil
+}
+
+// refuseHalfNarrowing keeps an adopted Argo CD from being called confined while the bindings that
+// it came with still give it the whole cluster. Those are not the operator's to delete.
+func (p *pass) refuseHalfNarrowing(ctx context.Context, existing *install.Existing) error {
+	wasClusterWide := existing.Settings.Annotations[v1alpha1.AnnotationScope] == string(v1alpha1.ScopeCluster)
+	if existing.Adoption == nil || !wasClusterWide || p.instance.Spec.Scope == v1alpha1.ScopeCluster {
+		return nil
+	}
+	var bindings rbacv1.ClusterRoleBindingList
+	if err := p.home.Live.List(ctx, &bindings); err != nil {
+		return fmt.Errorf("listing ClusterRoleBindings: %w", err)
+	}
+	var left []string
+	for _, binding := range bindings.Items {
+		if !p.applier.Owns(&binding) && slices.ContainsFunc(binding.Subjects, p.isArgoCD) {
+			left = append(left, binding.Name)
+		}
+	}
+	if len(left) == 0 {
+		return nil
+	}
+	// Not Stalled: other people's bindings are not watched, so only a retry sees them go.
+	return status.Failed(v1alpha1.ReasonAdoptionRefused,
+		"this Argo CD was adopted, and ClusterRoleBindings that the operator did not make still give it rights in the whole cluster; delete %s, or set scope: Cluster",
+		names.List(left, 10))
+}
+
+func (p *pass) isArgoCD(subject rbacv1.Subject) bool {
+	return subject.Kind == rbacv1.ServiceAccountKind && subject.Namespace == p.home.Namespace && strings.HasPrefix(subject.Name, "argocd-")
 }
 
 func (p *pass) findArgoCD(ctx context.Context, settings map[string]string) (install.Found, error) {

@@ -42,6 +42,7 @@ func TestAdoptingAnArgoCDLosesNothingAndSyncsNothing(t *testing.T) {
 	a.home, a.apps = a.Management.In(t, "argocd").Create(), a.Target.In(t, "apps").Create()
 	for _, step := range []func(*testing.T){
 		a.installByHand, a.useByHand, a.refusalsWriteNothing, a.adoptingKeepsEverything, a.removingAdoptChangesNothing,
+		a.narrowingWaitsForTheOldBindingsToGo,
 	} {
 		step(t)
 	}
@@ -167,4 +168,14 @@ func (a *adoption) removingAdoptChangesNothing(t *testing.T) {
 	a.home.Settle()
 	a.checkOnlyReported(t, written)
 	a.checkUnchanged(t)
+}
+
+// Argo CD would otherwise keep its rights to the whole cluster, under a spec that says it has none.
+func (a *adoption) narrowingWaitsForTheOldBindingsToGo(t *testing.T) {
+	a.home.Apply(rig.Instance())
+	a.home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonAdoptionRefused, "ClusterRoleBinding", "argocd-application-controller", "argocd-server")
+	_, err := a.Management.Kubectl(t.Context(), "", "delete", "clusterrolebinding",
+		"argocd-application-controller", "argocd-applicationset-controller", "argocd-server")
+	rig.Must(t, err)
+	a.home.AwaitInstalled()
 }
