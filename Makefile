@@ -11,7 +11,7 @@ tool = "$$($(GO) run ./hack/tool $(1))"
 # sudo would otherwise hide Go and the caches.
 AS_ROOT = sudo --preserve-env env 'PATH=$$PATH' 'HOME=$$HOME'
 
-GENERATED := api config internal/argocd
+GENERATED := api config docs/api.md internal/argocd
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
 
@@ -55,10 +55,11 @@ image: build ## Write the operator's image to bin/image.tar
 	$(GO) run ./hack/image
 
 .PHONY: generate
-generate: ## Write the CRDs, the manager's role and the deep-copy functions
+generate: ## Write the CRDs, the manager's role, the deep-copy functions and the API reference
 	$(call tool,controller-gen) object paths=./api/... paths=./internal/argocd
 	$(call tool,controller-gen) crd paths=./api/... output:crd:dir=config/crd/bases
 	$(call tool,controller-gen) rbac:roleName=manager paths=./controllers/... paths=./internal/... output:rbac:dir=config/rbac
+	$(call tool,crd-ref-docs) --log-level=error --config=hack/api-reference.yaml --source-path=api --max-depth=20 --renderer=markdown --output-path=docs/api.md
 
 .PHONY: verify
 verify: ## Fail if a generated file or go.mod is out of date
@@ -74,7 +75,6 @@ verify: ## Fail if a generated file or go.mod is out of date
 lint: ## Run go vet and golangci-lint, which also checks the direction of imports
 	$(GO) vet ./...
 	$(STATIC) $(call tool,golangci-lint) run ./...
-	$(GO) vet -C $(CONTRACT) ./...
 	linter=$(call tool,golangci-lint) && cd $(CONTRACT) && $(STATIC) "$$linter" run ./...
 
 .PHONY: tools

@@ -45,6 +45,8 @@ type Repository struct {
 }
 
 // Project is an AppProject.
+//
+// +structType=atomic
 type Project struct {
 	// Name of the AppProject. It may be default, to narrow the one that Argo CD makes.
 	// +required

@@ -45,6 +45,8 @@ type ServerService struct {
 }
 
 // ServerIngress shapes the Ingress argocd-server.
+//
+// +structType=atomic
 type ServerIngress struct {
 	// ClassName of the Ingress. Default: the cluster's.
 	// +optional

@@ -6,6 +6,7 @@ import "k8s.io/apimachinery/pkg/runtime"
 // Argo CD Application's source, and mean the same.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.chart) || has(self.targetRevision)",message="a chart needs targetRevision, its version"
+// +structType=atomic
 type Source struct {
 	// RepoURL is a Git repository or a Helm repository.
 	// +required

@@ -43,7 +43,9 @@ func (p *pass) install(ctx context.Context, wanted *installation) error {
 		func() error { return p.applier.Apply(ctx, workloads...) },
 		func() error { return p.removeAdoptedLeftovers(ctx, wanted) },
 		func() error {
-			return p.prune(ctx, p.home.Cache, ownedKinds(), slices.Concat(wanted.Objects, wanted.Outputs, wanted.Kept, p.secretsRead(wanted)))
+			// Argo CD would make the default project again only at its next start, and then wide open.
+			keep := append(p.secretsRead(wanted), manifest.Stub(argocd.ProjectKind, p.home.Namespace, install.DefaultProject))
+			return p.prune(ctx, p.home.Cache, ownedKinds(), slices.Concat(wanted.Objects, wanted.Outputs, wanted.Kept, keep))
 		},
 	} {
 		if err := step(); err != nil {

@@ -79,6 +79,9 @@ var catalog = []tool{
 		versionArgs: []string{"--version"}, buildTime: time.Minute,
 	},
 	{
+		name: "crd-ref-docs", dir: "crd-ref-docs", pkg: "github.com/elastic/crd-ref-docs", buildTime: 30 * time.Second,
+	},
+	{
 		name: "golangci-lint", dir: "golangci-lint", pkg: "github.com/golangci/golangci-lint/v2/cmd/golangci-lint",
 		versionArgs: []string{"version"}, buildTime: 2 * time.Minute,
 	},

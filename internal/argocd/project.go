@@ -25,6 +25,16 @@ type ProjectSpec struct {
 	ClusterResourceWhitelist []metav1.GroupKind `json:"clusterResourceWhitelist,omitempty"`
 }
 
+// RepositoryPattern is ServerPattern for a repository. Argo CD parses that pattern as a URL
+// first, which fails on a backslash in a host. With its slashes escaped too, it has no host.
+func RepositoryPattern(repository string) string {
+	pattern := ServerPattern(repository)
+	if pattern == repository {
+		return pattern
+	}
+	return strings.Replace(pattern, "://", `:\/\/`, 1)
+}
+
 // ServerPattern returns the glob that matches exactly one server. Without it,
 // the brackets of an IPv6 address would be read as a character class.
 func ServerPattern(server string) string {

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 )
@@ -54,12 +55,13 @@ func Stuck(set *appsv1.StatefulSet, pods []corev1.Pod) []*corev1.Pod {
 	if set.Status.ObservedGeneration != set.Generation || set.Spec.UpdateStrategy.Type != appsv1.RollingUpdateStatefulSetStrategyType {
 		return nil
 	}
+	// Under any other strategy, a pod of the current revision may only be made again as it is.
+	rolling := set.Spec.UpdateStrategy.RollingUpdate
+	alwaysUpdates := rolling != nil && ptr.Deref(rolling.Partition, 0) == 0
 	return slices.DeleteFunc(selected(set.Spec.Selector, pods), func(pod *corev1.Pod) bool {
 		revision := pod.Labels[appsv1.StatefulSetRevisionLabel]
-		// A pod of the current revision would only be made again as it is, unless it is next in line.
-		nextInLine := pod.Name == fmt.Sprintf("%s-%d", set.Name, *set.Spec.Replicas-set.Status.UpdatedReplicas-1)
-		return !metav1.IsControlledBy(pod, set) || revision == set.Status.UpdateRevision || Pod(pod) == nil ||
-			(revision == set.Status.CurrentRevision && !nextInLine)
+		outdated := revision != set.Status.UpdateRevision && (alwaysUpdates || revision != set.Status.CurrentRevision)
+		return !metav1.IsControlledBy(pod, set) || !outdated || Pod(pod) == nil
 	})
 }
 

@@ -77,6 +77,7 @@ func Render(input Input) (*Rendered, error) {
 		r.applyPatches,
 		r.renameClusterRoles,
 		r.countReplicas,
+		r.spellOutStrategies,
 		r.writeCredentials,
 		r.writeRepositories,
 		r.writeProjects,

@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/argofleet/argofleet/internal/manifest"
 )
@@ -74,6 +75,20 @@ func (r *rendering) shapeWorkloads() error {
 			container.Image = r.image(container.Image)
 			// Upstream's Always makes every restart depend on a registry.
 			container.ImagePullPolicy = corev1.PullIfNotPresent
+		}
+	}
+	return nil
+}
+
+// spellOutStrategies writes what the server would fill in. A default is nobody's field,
+// so it would outlast a patch to Recreate, and make that Deployment invalid.
+func (r *rendering) spellOutStrategies() error {
+	for _, object := range r.Objects {
+		if deployment, ok := object.(*appsv1.Deployment); ok && deployment.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType {
+			quarter := new(intstr.FromString("25%"))
+			rolling := cmp.Or(deployment.Spec.Strategy.RollingUpdate, &appsv1.RollingUpdateDeployment{})
+			rolling.MaxSurge, rolling.MaxUnavailable = cmp.Or(rolling.MaxSurge, quarter), cmp.Or(rolling.MaxUnavailable, quarter)
+			deployment.Spec.Strategy.RollingUpdate = rolling
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ func project(state State, templates []template, clusters []Cluster, remaining []
 	repositories, servers := sets.New[string](), sets.New[string]()
 	permit := func(spec *argocd.ApplicationSpec) {
 		for _, source := range spec.AllSources() {
-			repositories.Insert(source.RepoURL)
+			repositories.Insert(argocd.RepositoryPattern(source.RepoURL))
 		}
 		servers.Insert(spec.Destination.Server)
 	}

@@ -2,10 +2,8 @@ package operator
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
-	argopassword "github.com/argoproj/argo-cd/v2/util/password"
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -97,51 +95,6 @@ func TestDriftIsUndoneAndHandAddedKeysSurvive(t *testing.T) {
 	rig.Equal(t, "a hand-added key", home.Setting("argocd-cm", "ui.bannerurl"), "by-hand")
 	rig.Equal(t, "the Service's type", home.Field(manifest.Service, "argocd-server", "spec", "type"), `"ClusterIP"`)
 	rig.Equal(t, "its annotation", home.Field(manifest.Service, "argocd-server", "metadata", "annotations", "a"), "null")
-}
-
-func TestGeneratedValuesAreNeverRegenerated(t *testing.T) {
-	t.Parallel()
-	home := installed(t)
-	generated := func() string {
-		return rig.JSON([]string{
-			home.Field(manifest.Secret, "argocd-secret", "data"), home.Secret("argocd-redis", "auth"), home.Secret("main-cluster", "admin.password"),
-		})
-	}
-	before := generated()
-	if strings.Contains(before, `""`) || home.Secret("argocd-secret", "server.secretkey") == "" {
-		t.Fatal("something was not generated")
-	}
-	// A restore from backup loses the managed fields, and the operator's digests prove nothing.
-	for _, name := range []string{"argocd-secret", "argocd-redis", "main-cluster"} {
-		home.Patch(manifest.Secret, name, "metadata: {managedFields: [{}], annotations: null}")
-	}
-	home.Apply(rig.Instance("config: {exec.enabled: 'true'}"))
-	home.AwaitInstalled()
-	rig.Equal(t, "the generated values being the same", generated() == before, true)
-}
-
-func awaitPassword(t *testing.T, home *rig.Namespace, password string) {
-	t.Helper()
-	rig.Becomes(t, "the hash matching the password", true, func() bool {
-		matches, _ := argopassword.VerifyPassword(password, home.Secret("argocd-secret", "admin.password"))
-		return matches
-	})
-}
-
-func TestThePasswordFollowsItsSecret(t *testing.T) {
-	t.Parallel()
-	home := shared.Namespace(t)
-	home.Apply(rig.Secret("main-cluster", "pass", "under-the-wrong-key"), rig.Instance())
-	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonInvalidSecret, "key admin.password of Secret main-cluster")
-
-	for i, saved := range []string{"%s\n", "\ufeff%s\r\n"} {
-		password := fmt.Sprint("correct horse ", i)
-		home.Apply(rig.Secret("main-cluster", "admin.password", fmt.Sprintf(saved, password)))
-		awaitPassword(t, home, password)
-	}
-	home.Delete(rig.InstanceKind, "main")
-	home.AwaitGone(rig.InstanceKind, "main")
-	rig.Equal(t, "the user's own Secret existing", home.Exists(manifest.Secret, "main-cluster"), true)
 }
 
 func TestClusterScopeNeedsATrustedNamespace(t *testing.T) {

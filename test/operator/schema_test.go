@@ -29,6 +29,17 @@ var refusedBySchema = map[string]string{
 	rig.Remote("prod", "", "deletionTimeout: 30d"):                                                 "must be a duration",
 	rig.Remote("prod", "", "deletionTimeout: 9999999h"):                                            "must be a duration",
 
+	rig.Instance("accounts: [{name: ci.bot}]"):                                    "splits names at a dot",
+	rig.Instance("accounts: [{name: admin}]"):                                     "configure it with spec.admin",
+	rig.Instance(`accounts: [{name: ci, role: "readonly\ng, ci, role:admin"}]`):   "role",
+	rig.Instance("accounts: [{name: ci, token: {secretName: s, lifetime: 30d}}]"): "at least 1m",
+	rig.Instance("accounts: [{name: ci, token: {secretName: s, lifetime: 5s}}]"):  "at least 1m",
+	rig.Instance("server: {ingress: {}}"):                                         "an ingress needs server.host",
+	rig.Instance("server: {host: 'https://a.example.com'}"):                       "no scheme",
+	rig.Instance("components: {server: {resources: {limits: {cpu: 1e1.5}}}}"):     "cpu",
+	rig.Instance("components: {server: {enabled: false}}"):                        "enabled",
+	rig.Instance("repositories: [{url: u, prefix: true}]"):                        "needs secretRef",
+
 	rig.Workload("", app("web")):                                                   "exactly one of names and selector",
 	rig.Workload("names: []", app("web")):                                          "exactly one of names and selector",
 	rig.Workload("names: [a], selector: {}", app("web")):                           "exactly one of names and selector",

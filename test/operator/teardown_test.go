@@ -86,3 +86,38 @@ func TestUninstallingRemovesNothingAndReinstallingTakesItAllBack(t *testing.T) {
 	namespace.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonProgressing, "waiting for Argo CD")
 	rig.Equal(t, "all being as before, under resources with new UIDs", made() == before, true)
 }
+
+func TestAnOrphanedArgoCDKeepsRunningAndCanBeTakenBack(t *testing.T) {
+	t.Parallel()
+	namespace := installed(t, "deletionPolicy: Orphan")
+	secrets := rig.JSON(namespace.List(manifest.Secret, nil))
+	namespace.Delete(rig.InstanceKind, "main")
+	namespace.AwaitGone(rig.InstanceKind, "main")
+	rig.Equal(t, "Deployments", len(namespace.List(manifest.Deployment, nil)), 5)
+
+	namespace.Apply(rig.Instance())
+	namespace.AwaitInstalled()
+	rig.Equal(t, "the Secrets being as they were", rig.JSON(namespace.List(manifest.Secret, nil)) == secrets, true)
+}
+
+func TestDeletionWaitsForApplicationsWithFinalizersAndThenForTheLoadBalancer(t *testing.T) {
+	t.Parallel()
+	namespace := installed(t, "server: {service: {type: LoadBalancer}}")
+	namespace.Patch(manifest.Service, "argocd-server", "metadata: {finalizers: [service.kubernetes.io/load-balancer-cleanup]}")
+	_, err := shared.Management.Kubectl(t.Context(), "", "-n", namespace.Name, "patch", "service/argocd-server", "--subresource=status",
+		"--patch", `{"status":{"loadBalancer":{"ingress":[{"hostname":"lb.example.com"}]}}}`)
+	rig.Must(t, err)
+	namespace.AwaitField(rig.InstanceKind, "main", `"https://lb.example.com"`, "status", "url")
+	namespace.Apply(`{apiVersion: argoproj.io/v1alpha1, kind: Application,
+  metadata: {name: by-hand, finalizers: [resources-finalizer.argocd.argoproj.io]}, spec: {project: default, destination: {}}}`)
+
+	namespace.Delete(rig.InstanceKind, "main")
+	namespace.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonDeleting, "by-hand")
+	rig.Equal(t, "the controller existing", namespace.Exists(manifest.StatefulSet, "argocd-application-controller"), true)
+	namespace.Patch(argocd.ApplicationKind, "by-hand", "metadata: {finalizers: null}")
+	namespace.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonDeleting, "load balancer of Service argocd-server")
+
+	namespace.Patch(rig.InstanceKind, "main", "spec: {deletionTimeout: 1s}")
+	namespace.AwaitGone(rig.InstanceKind, "main")
+	namespace.AwaitEvent("main", v1alpha1.EventLeftBehind, "load-balancer-cleanup")
+}

@@ -1383,6 +1383,7 @@ spec:
                   required:
                   - name
                   type: object
+                  x-kubernetes-map-type: atomic
                 maxItems: 256
                 type: array
                 x-kubernetes-list-map-keys:
@@ -1505,6 +1506,7 @@ spec:
                         maxLength: 253
                         type: string
                     type: object
+                    x-kubernetes-map-type: atomic
                   service:
                     description: Service shapes the Service argocd-server.
                     properties:

@@ -536,6 +536,7 @@ spec:
                       required:
                       - repoURL
                       type: object
+                      x-kubernetes-map-type: atomic
                       x-kubernetes-validations:
                       - message: a chart needs targetRevision, its version
                         rule: '!has(self.chart) || has(self.targetRevision)'
@@ -1010,6 +1011,7 @@ spec:
                         required:
                         - repoURL
                         type: object
+                        x-kubernetes-map-type: atomic
                         x-kubernetes-validations:
                         - message: a chart needs targetRevision, its version
                           rule: '!has(self.chart) || has(self.targetRevision)'

@@ -45,12 +45,13 @@ func fleet(t *testing.T) written {
 - {name: scp, source: {repoURL: "git@git.example.com:acme/private.git", path: .}}
 - {name: ssh, source: {repoURL: "ssh://git@git.example.com:2222/acme/ported.git", path: .}}
 - {name: registry, source: {repoURL: "registry.example.com:5000/charts", chart: web, targetRevision: 1.0.0}}
+- {name: ipv6, source: {repoURL: "https://[fd00::2]/apps.git", path: .}}
 - name: several
   sources:
   - {repoURL: "https://charts.example.com/", chart: web, targetRevision: 1.0.0, helm: {valueFiles: [$values/web.yaml]}}
   - {repoURL: "https://git.example.com/acme/values", ref: values}
 `)})
-	if len(w.applications) != 6*len(fleetServers) {
+	if len(w.applications) != 7*len(fleetServers) {
 		t.Fatalf("got %d Applications, want 6 for each cluster", len(w.applications))
 	}
 	return w
@@ -78,7 +79,7 @@ func TestGeneratedProjectPermitsNothingElse(t *testing.T) {
 	for _, url := range []string{
 		"https://git.example.com/acme/other.git", "https://git.example.com/acme/apps-two.git", "https://git.example.com/acme/apps/deeper",
 		"https://git.example.org/acme/apps.git", "git@git.example.com:acme/other.git", "registry.example.com:5000/other",
-		"https://charts.example.com/other",
+		"https://charts.example.com/other", "https://f/apps.git",
 	} {
 		same(t, "permits "+url, permitsSource(project, url), false)
 	}
