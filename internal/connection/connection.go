@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,6 +18,8 @@ import (
 type Connection struct {
 	Endpoint
 	Credential
+	// Namespaces is where the credential must be an administrator's. Empty means the whole cluster.
+	Namespaces []string
 }
 
 // Endpoint is where a cluster is, and how it is recognised.
@@ -25,6 +28,8 @@ type Endpoint struct {
 	// CA is PEM. Empty means the system's roots.
 	CA         []byte
 	ServerName string
+	// ProxyURL is http, https or socks5. Empty means no proxy, whatever the environment says.
+	ProxyURL string
 }
 
 // Credential is a token, a client certificate, or both.
@@ -35,15 +40,20 @@ type Credential struct {
 	Key         []byte `json:"-"`
 }
 
+// Empty reports whether there is nothing to sign in with.
+func (c Credential) Empty() bool {
+	return c.Token == "" && len(c.Certificate) == 0 && len(c.Key) == 0
+}
+
 // String keeps a Credential out of messages, as its tags keep it out of the JSON log.
 func (Credential) String() string { return "[credential]" }
 
 // String keeps the credential out of anything that prints a Connection.
 func (c Connection) String() string { return c.Server }
 
-// Equal reports whether two endpoints are one address, verified in one way.
+// Equal reports whether two endpoints are one address, reached and verified in one way.
 func (e Endpoint) Equal(other Endpoint) bool {
-	return SameServer(e.Server, other.Server) && e.ServerName == other.ServerName &&
+	return SameServer(e.Server, other.Server) && e.ServerName == other.ServerName && e.ProxyURL == other.ProxyURL &&
 		bytes.Equal(bytes.TrimSpace(e.CA), bytes.TrimSpace(other.CA))
 }
 
@@ -83,6 +93,20 @@ func parseServer(server string) (*url.URL, error) {
 	}
 	address.Path, address.RawPath = strings.TrimRight(address.Path, "/"), strings.TrimRight(address.RawPath, "/")
 	return address, nil
+}
+
+// ParseProxy checks a proxy's address. Its errors never quote it, since it could hold a password.
+func ParseProxy(proxy string) (*url.URL, error) {
+	address, err := url.Parse(strings.TrimSpace(proxy))
+	switch {
+	case strings.Contains(proxy, "@"):
+		return nil, errors.New("connection.proxyURL takes no user name or password, since anyone who reads the resource would see them")
+	case err != nil || address.Hostname() == "" || !validPort(address.Port()) ||
+		!slices.Contains([]string{"http", "https", "socks5"}, address.Scheme) ||
+		strings.Trim(address.Path, "/") != "" || address.RawQuery != "" || address.Fragment != "":
+		return nil, errors.New("connection.proxyURL is not a proxy's address; write it as http://host:port, https://host:port or socks5://host:port")
+	}
+	return &url.URL{Scheme: address.Scheme, Host: address.Host}, nil
 }
 
 func validPort(port string) bool {

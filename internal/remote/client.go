@@ -40,7 +40,8 @@ type Client struct {
 	transport  *http.Transport
 }
 
-// Connect builds a client by hand, with no proxy, no redirects and no discovery. It makes no request.
+// Connect builds a client by hand, with no redirects, no discovery and no proxy but the
+// connection's own. It makes no request.
 func (g Guard) Connect(to connection.Connection) (*Client, error) {
 	config := &rest.Config{
 		Host:            to.Server,
@@ -60,6 +61,9 @@ func (g Guard) Connect(to connection.Connection) (*Client, error) {
 		TLSClientConfig:     tlsConfig,
 		TLSHandshakeTimeout: requestTimeout,
 		IdleConnTimeout:     requestTimeout,
+	}
+	if err := useProxy(transport, to.ProxyURL); err != nil {
+		return nil, err
 	}
 	authenticated, err := rest.HTTPWrappersForConfig(config, bounded{transport})
 	if err != nil {
@@ -95,7 +99,7 @@ func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func staticMapper() meta.RESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
-	for _, kind := range []schema.GroupVersionKind{manifest.ServiceAccount, manifest.Secret} {
+	for _, kind := range []schema.GroupVersionKind{manifest.ServiceAccount, manifest.Secret, manifest.ConfigMap, manifest.Role, manifest.RoleBinding} {
 		mapper.Add(kind, meta.RESTScopeNamespace)
 	}
 	review := authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview")
@@ -105,11 +109,11 @@ func staticMapper() meta.RESTMapper {
 	return mapper
 }
 
-// IsAdministrator asks whether the credential may do everything. Unlike
-// /version, which is often open to anyone, this call proves the credential.
-func (c *Client) IsAdministrator(ctx context.Context) (bool, error) {
+// IsAdministrator asks whether the credential may do everything in a namespace, or with "" in the
+// whole cluster. Unlike /version, which is often open to anyone, this call proves the credential.
+func (c *Client) IsAdministrator(ctx context.Context, namespace string) (bool, error) {
 	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{
-		ResourceAttributes: &authorizationv1.ResourceAttributes{Group: "*", Resource: "*", Verb: "*"},
+		ResourceAttributes: &authorizationv1.ResourceAttributes{Namespace: namespace, Group: "*", Resource: "*", Verb: "*"},
 	}}
 	err := c.Create(ctx, review)
 	return review.Status.Allowed, err

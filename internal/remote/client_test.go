@@ -152,7 +152,7 @@ func TestAnUnverifiedServerIsSentNothing(t *testing.T) {
 
 	to := serve(t, count, nil)
 	to.ServerName = "other.invalid"
-	expectProbe(t, to, Unreachable, "not for other.invalid; set tls-server-name")
+	expectProbe(t, to, Unreachable, "not for other.invalid; set connection.tlsServerName")
 	to.ServerName, to.CA = "", newCertificate(t, tomorrow()).Certificate
 	expectProbe(t, to, Unreachable, "certificate-authority-data")
 	to.CA = nil

@@ -38,6 +38,9 @@ func (c *Client) Explain(err error) string {
 }
 
 func explain(err error) string {
+	if message := explainProxy(err); message != "" {
+		return message
+	}
 	if refused, ok := errors.AsType[*RefusedError](err); ok {
 		return refused.Error()
 	}
@@ -82,7 +85,7 @@ func explainAnswer(answer *apierrors.StatusError, whole error) string {
 
 func explainCertificate(err error) string {
 	if mismatch, ok := errors.AsType[x509.HostnameError](err); ok {
-		return fmt.Sprintf("the server's certificate is not for %s; set tls-server-name in the kubeconfig", mismatch.Host)
+		return fmt.Sprintf("the server's certificate is not for %s; set connection.tlsServerName to a name that it is for", mismatch.Host)
 	}
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
 		return "the server's certificate has expired, or is not valid yet"

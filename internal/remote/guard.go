@@ -34,7 +34,7 @@ func (g Guard) control(_, address string, _ syscall.RawConn) error {
 	ip := target.Addr().WithZone("").Unmap()
 	switch {
 	case ip.IsLoopback() && !g.AllowLoopback:
-		return &RefusedError{ip, "is a loopback address; give one that Argo CD's pods can reach, or start the operator with --allow-loopback"}
+		return &RefusedError{ip, "is a loopback address; give one that Argo CD's pods can reach in connection.server (with connection.tlsServerName if needed), or start the operator with --allow-loopback"}
 	case ip.IsLinkLocalUnicast() || awsMetadataV6.Contains(ip):
 		return &RefusedError{ip, "is a link-local or metadata address, which is never dialled"}
 	case ip.IsUnspecified() || ip.IsMulticast():

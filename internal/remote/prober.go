@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/argofleet/argofleet/internal/connection"
+	"github.com/argofleet/argofleet/internal/names"
 )
 
 // How often a connection is probed: while it works, and while it does not.
@@ -32,7 +33,7 @@ const (
 	Unreachable
 	// Rejected means that the cluster answers, and does not accept the credential.
 	Rejected
-	// Limited means that the credential is accepted, and may not do everything.
+	// Limited means that the credential is accepted, and may not do everything where it has to.
 	Limited
 	Administrator
 )
@@ -57,18 +58,46 @@ func (g Guard) Probe(ctx context.Context, to connection.Connection) Probe {
 		return Probe{Health: Unreachable, Problem: err.Error()}
 	}
 	defer cluster.Close()
-	administrator, err := cluster.IsAdministrator(ctx)
+	lacking, err := cluster.lackingRights(ctx)
 	switch {
 	case Refused(err):
 		return Probe{Health: Rejected, Problem: cluster.Explain(err)}
 	case err != nil:
 		return Probe{Health: Unreachable, Problem: cluster.Explain(err)}
-	case !administrator:
-		return Probe{Health: Limited, Problem: "the credential is not a cluster administrator's"}
+	case lacking != "":
+		return Probe{Health: Limited, Problem: lacking}
 	}
 	// The version is only for people to read, so a proxy that hides it fails nothing.
 	version, _ := cluster.Version(ctx)
 	return Probe{Health: Administrator, Version: version}
+}
+
+// lackingRights says where the credential is not an administrator's, or returns "".
+func (c *Client) lackingRights(ctx context.Context) (string, error) {
+	if len(c.connection.Namespaces) == 0 {
+		if allowed, err := c.IsAdministrator(ctx, ""); err != nil || allowed {
+			return "", err
+		}
+		return "the credential is not a cluster administrator's", nil
+	}
+	var lacking []string
+	for _, namespace := range c.connection.Namespaces {
+		allowed, err := c.IsAdministrator(ctx, namespace)
+		if err != nil {
+			return "", err
+		}
+		if !allowed {
+			lacking = append(lacking, namespace)
+		}
+	}
+	switch len(lacking) {
+	case 0:
+		return "", nil
+	case 1:
+		return "the credential is not an administrator's in namespace " + lacking[0], nil
+	default:
+		return "the credential is not an administrator's in namespaces " + names.List(lacking, 10), nil
+	}
 }
 
 // Prober probes connections in the background, so that no worker ever waits for
