@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"net"
 	"net/url"
 	"slices"
@@ -72,27 +71,28 @@ func canonical(server string) string {
 }
 
 // parseServer keeps the host's case and the path, which Rancher's addresses need.
-// Its errors never quote the address, which could hold a password.
+// Its errors follow the name of a field, and never quote the address, which could hold a password.
 func parseServer(server string) (*url.URL, error) {
-	server = strings.TrimSpace(server)
-	if server == "" {
-		return nil, errors.New("it has no server address")
-	}
-	// One slash is enough, or "https:/host" would be read as a host named https.
-	if !strings.Contains(server, ":/") {
-		server = "https://" + server
-	}
-	address, err := url.Parse(server)
+	address, err := url.Parse(withScheme(server))
 	switch {
 	case err != nil || address.Hostname() == "" || !validPort(address.Port()):
-		return nil, errors.New("its server is not a URL; write it as https://host:port")
+		return nil, errors.New("is not a URL; write it as https://host:port")
 	case address.Scheme != "https":
-		return nil, fmt.Errorf("its server uses %s, and only https is dialled", address.Scheme)
+		return nil, errors.New("is not an https address, and only https is dialled")
 	case address.User != nil || address.RawQuery != "" || address.ForceQuery || address.Fragment != "":
-		return nil, errors.New("its server has a user name, a query or a fragment; write it as https://host:port")
+		return nil, errors.New("has a user name, a query or a fragment; write it as https://host:port")
 	}
 	address.Path, address.RawPath = strings.TrimRight(address.Path, "/"), strings.TrimRight(address.RawPath, "/")
 	return address, nil
+}
+
+func withScheme(server string) string {
+	server = strings.TrimSpace(server)
+	// One slash is enough, or "https:/host" would be read as a host named https.
+	if strings.Contains(server, ":/") {
+		return server
+	}
+	return "https://" + server
 }
 
 // ParseProxy checks a proxy's address. Its errors never quote it, since it could hold a password.

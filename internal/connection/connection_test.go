@@ -44,6 +44,7 @@ func TestAnEndpointIsItsAddressAndHowItIsVerified(t *testing.T) {
 		{"another server", connection.Endpoint{Server: "https://dev", CA: []byte("PEM")}, false},
 		{"another CA", connection.Endpoint{Server: "https://prod", CA: []byte("other")}, false},
 		{"the system's roots", connection.Endpoint{Server: "https://prod"}, false},
+		{"a proxy", connection.Endpoint{Server: "https://prod", CA: []byte("PEM"), ProxyURL: "http://proxy"}, false},
 		{"a server name", connection.Endpoint{Server: "https://prod", CA: []byte("PEM"), ServerName: "kubernetes"}, false},
 	} {
 		if got := endpoint.Equal(test.other); got != test.equal {
@@ -57,10 +58,11 @@ func TestPrintingOrLoggingAConnectionShowsNoCredential(t *testing.T) {
 		Endpoint:   connection.Endpoint{Server: "https://prod"},
 		Credential: connection.Credential{Token: secret, Key: []byte(secret)},
 	}
+	request := connection.Request{Token: secret}
 	var logged strings.Builder
 	// The manager logs JSON, which does not go by String.
-	slog.New(slog.NewJSONHandler(&logged, nil)).Info("dialling", "to", to, "with", to.Credential)
-	for _, text := range []string{logged.String(), fmt.Sprintf("%v %+v %+v", to, &to, to.Credential)} {
+	slog.New(slog.NewJSONHandler(&logged, nil)).Info("dialling", "to", to, "with", to.Credential, "for", request)
+	for _, text := range []string{logged.String(), fmt.Sprintf("%v %+v %+v %+v", to, &to, to.Credential, request)} {
 		if strings.Contains(text, secret) || strings.Contains(text, encoded(secret)) || !strings.Contains(text, "https://prod") {
 			t.Errorf("got %s", text)
 		}

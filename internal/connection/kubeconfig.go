@@ -1,17 +1,12 @@
 package connection
 
 import (
-	"bytes"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
@@ -20,43 +15,48 @@ import (
 	"github.com/argofleet/argofleet/internal/names"
 )
 
-// fromKubeconfig calls only clientcmd.Load. The rest of clientcmd opens the
+// load calls only clientcmd.Load. The rest of clientcmd opens the
 // files that a kubeconfig names, even while it validates.
-func fromKubeconfig(text []byte, contextName string) (Connection, error) {
-	config, err := clientcmd.Load(bytes.TrimPrefix(text, []byte("\ufeff")))
+func load(kubeconfig string) (*clientcmdapi.Config, error) {
+	config, err := clientcmd.Load([]byte(kubeconfig))
 	if err != nil {
-		return Connection{}, unreadable(text, err)
+		return nil, unreadable(kubeconfig, err)
 	}
-	context, err := pickContext(config, contextName)
+	return config, nil
+}
+
+// fromKubeconfig leaves out what the request replaces, so that a fault there refuses nothing.
+func fromKubeconfig(kubeconfig string, request Request) (source Source, err error) {
+	config, err := load(kubeconfig)
 	if err != nil {
-		return Connection{}, err
+		return Source{}, err
+	}
+	context, err := pickContext(config, request.Context)
+	if err != nil {
+		return Source{}, err
 	}
 	cluster, user := config.Clusters[context.Cluster], config.AuthInfos[context.AuthInfo]
 	if cluster == nil {
-		return Connection{}, fmt.Errorf("its context names cluster %q, which it does not define", context.Cluster)
+		return Source{}, fmt.Errorf("its context names cluster %q, which it does not define", context.Cluster)
 	}
-	if user == nil {
-		return Connection{}, fmt.Errorf("its context names user %q, which it does not define", context.AuthInfo)
+	switch {
+	case request.Token != "":
+	case user != nil:
+		if source.Credential, source.AWS, err = readUser(user, context.Cluster, cluster.Server); err != nil {
+			return Source{}, err
+		}
+	case context.AuthInfo != "" && !request.HasEKS:
+		return Source{}, fmt.Errorf("its context names user %q, which it does not define; add it, or set connection.tokenSecretRef", context.AuthInfo)
 	}
-	if err := refuseUnsafe(cluster, user); err != nil {
-		return Connection{}, err
-	}
-	endpoint, err := readEndpoint(cluster)
-	if err != nil {
-		return Connection{}, err
-	}
-	credential, err := readCredential(user)
-	if err != nil {
-		return Connection{}, err
-	}
-	return Connection{Endpoint: endpoint, Credential: credential}, nil
+	source.Endpoint, err = readEndpoint(cluster, request)
+	return source, err
 }
 
 var errorLine = regexp.MustCompile(`yaml: (line \d+)`)
 
 // unreadable explains a parse error without quoting it, since it may repeat a credential.
-func unreadable(text []byte, err error) error {
-	if decoded, err := base64.StdEncoding.DecodeString(string(bytes.TrimSpace(text))); err == nil && bytes.Contains(decoded, []byte("clusters")) {
+func unreadable(kubeconfig string, err error) error {
+	if resemblesKubeconfig(fromBase64(kubeconfig)) {
 		return errors.New("it is base64 encoded twice; store the file as it is")
 	}
 	if line := errorLine.FindStringSubmatch(err.Error()); line != nil {
@@ -69,7 +69,7 @@ func unreadable(text []byte, err error) error {
 		return errors.New("two of its clusters, users or contexts have the same name; remove or rename one")
 	}
 	if strings.Contains(err.Error(), "illegal base64") {
-		return errors.New("one of its fields that end in -data is not base64")
+		return errors.New("one of its fields that end in -data is not base64; kubectl config view leaves them out unless it is given --flatten")
 	}
 	return errors.New("it is not a kubeconfig; store the output of kubectl config view --minify --flatten")
 }
@@ -94,31 +94,16 @@ func pickContext(config *clientcmdapi.Config, name string) (*clientcmdapi.Contex
 	return context, nil
 }
 
-// refuseUnsafe names the first field that would run a program, read one of the
-// operator's files, or send the credential somewhere unverified.
-func refuseUnsafe(cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) error {
-	const (
-		inline       = "names a file, and files are never read; inline it with kubectl config view --minify --flatten"
-		useStatic    = "would run a plugin, and plugins are never run; use a token or a client certificate"
-		impersonates = "asks for impersonation, which is not done; remove it"
-	)
-	for _, field := range []struct {
-		name, why string
-		set       bool
-	}{
-		{"exec", useStatic, user.Exec != nil},
-		{"auth-provider", useStatic, user.AuthProvider != nil},
-		{"tokenFile", "names a file, and files are never read; put the token itself in field token", user.TokenFile != ""},
-		{"client-certificate", inline, user.ClientCertificate != ""},
-		{"client-key", inline, user.ClientKey != ""},
-		{"certificate-authority", inline, cluster.CertificateAuthority != ""},
-		{"insecure-skip-tls-verify", "turns verification off; give certificate-authority-data instead", cluster.InsecureSkipTLSVerify},
-		{"proxy-url", "is not followed; remove it", cluster.ProxyURL != ""},
-		{"as", impersonates, user.Impersonate != ""},
-		{"as-groups", impersonates, len(user.ImpersonateGroups) > 0},
-		{"as-uid", impersonates, user.ImpersonateUID != ""},
-		{"as-user-extra", impersonates, len(user.ImpersonateUserExtra) > 0},
-	} {
+// unsafeField would run a program, read one of the operator's files, or send the credential somewhere unverified.
+type unsafeField struct {
+	name, why string
+	set       bool
+}
+
+const namesFile = "names a file, and files are never read; inline it with kubectl config view --minify --flatten"
+
+func refuse(fields []unsafeField) error {
+	for _, field := range fields {
 		if field.set {
 			return fmt.Errorf("field %s %s", field.name, field.why)
 		}
@@ -126,31 +111,60 @@ func refuseUnsafe(cluster *clientcmdapi.Cluster, user *clientcmdapi.AuthInfo) er
 	return nil
 }
 
-func readEndpoint(cluster *clientcmdapi.Cluster) (Endpoint, error) {
-	server, err := parseServer(cluster.Server)
-	if err != nil {
+func readEndpoint(cluster *clientcmdapi.Cluster, request Request) (Endpoint, error) {
+	if err := refuse([]unsafeField{
+		{"certificate-authority", namesFile, cluster.CertificateAuthority != ""},
+		{"insecure-skip-tls-verify", "turns verification off; give certificate-authority-data instead", cluster.InsecureSkipTLSVerify},
+		{"proxy-url", "is not followed unasked; set connection.proxyURL, or remove it", cluster.ProxyURL != "" && request.ProxyURL == ""},
+	}); err != nil {
 		return Endpoint{}, err
 	}
-	ca := cluster.CertificateAuthorityData
-	if len(ca) > 0 && !x509.NewCertPool().AppendCertsFromPEM(ca) {
-		return Endpoint{}, errors.New("its certificate-authority-data holds no PEM certificate")
+	endpoint := Endpoint{ServerName: strings.TrimSpace(cluster.TLSServerName)}
+	if request.Server == "" && strings.TrimSpace(cluster.Server) != "" {
+		server, err := parseServer(cluster.Server)
+		if err != nil {
+			return Endpoint{}, fmt.Errorf("its server %w", err)
+		}
+		endpoint.Server = server.String()
 	}
-	return Endpoint{Server: server.String(), CA: ca, ServerName: cluster.TLSServerName}, nil
+	if len(cluster.CertificateAuthorityData) > 0 {
+		ca, err := parseCertificates(text(cluster.CertificateAuthorityData))
+		if err != nil {
+			return Endpoint{}, fmt.Errorf("its certificate-authority-data %w", err)
+		}
+		endpoint.CA = []byte(ca)
+	}
+	return endpoint, nil
 }
 
-func readCredential(user *clientcmdapi.AuthInfo) (Credential, error) {
-	credential := Credential{Token: strings.TrimSpace(user.Token), Certificate: user.ClientCertificateData, Key: user.ClientKeyData}
-	if strings.ContainsFunc(credential.Token, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
-		return Credential{}, errors.New("its token has a space or a line break inside it")
+func readUser(user *clientcmdapi.AuthInfo, clusterEntry, server string) (Credential, *AWSExec, error) {
+	const impersonates = "asks for impersonation, which is not done; remove it"
+	err := refuse([]unsafeField{
+		{"auth-provider", "would run a plugin, and plugins are never run; set connection.tokenSecretRef", user.AuthProvider != nil},
+		{"tokenFile", "names a file, and files are never read; put the token itself in field token, or set connection.tokenSecretRef", user.TokenFile != ""},
+		{"client-certificate", namesFile, user.ClientCertificate != ""},
+		{"client-key", namesFile, user.ClientKey != ""},
+		{"as", impersonates, user.Impersonate != ""},
+		{"as-groups", impersonates, len(user.ImpersonateGroups) > 0},
+		{"as-uid", impersonates, user.ImpersonateUID != ""},
+		{"as-user-extra", impersonates, len(user.ImpersonateUserExtra) > 0},
+	})
+	if err != nil {
+		return Credential{}, nil, err
 	}
-	if len(credential.Certificate) == 0 && len(credential.Key) == 0 {
-		if credential.Token == "" {
-			return Credential{}, errors.New("its user has no credential; give it a token or a client certificate")
+	if user.Exec != nil {
+		aws, err := readExec(user.Exec, clusterEntry, server)
+		return Credential{}, aws, err
+	}
+	var token string
+	if strings.TrimSpace(user.Token) != "" {
+		if token, err = parseToken(user.Token); err != nil {
+			return Credential{}, nil, fmt.Errorf("its token %w", err)
 		}
-		return credential, nil
 	}
-	if _, err := tls.X509KeyPair(credential.Certificate, credential.Key); err != nil {
-		return Credential{}, errors.New("its client-certificate-data and client-key-data are not a matching PEM pair")
+	credential, ok := Credential{Token: token}.withPair(text(user.ClientCertificateData), text(user.ClientKeyData))
+	if !ok {
+		return Credential{}, nil, errors.New("its client-certificate-data and client-key-data are not a matching PEM pair")
 	}
-	return credential, nil
+	return credential, nil, nil
 }

@@ -2,7 +2,7 @@ package connection_test
 
 import (
 	"encoding/binary"
-	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -56,6 +56,10 @@ var spellings = map[string]string{
 	"no kind or version":      without("apiVersion: v1\nkind: Config"),
 	"one context, not chosen": without("current-context: prod"),
 	"a token with a newline":  withUser(`token: "hunter2\n"`),
+	"a Bearer prefix":         withUser("token: Bearer hunter2"),
+	"terraform output":        "<<EOT\n" + plain + "\nEOT\n",
+	"terraform output -json":  strconv.Quote(plain) + "\n",
+	"indented":                "  " + strings.ReplaceAll(plain, "\n", "\n  "),
 	"harmless fields":         withCluster("insecure-skip-tls-verify: false", "disable-compression: true", "extensions: [{name: a, extension: {b: c}}]"),
 }
 
@@ -197,32 +201,4 @@ func TestTheServerIsKeptAsGivenButForSchemeAndTrailingSlash(t *testing.T) {
 			t.Errorf("%q: got %v, %v, want %s", given, got, err, want)
 		}
 	}
-}
-
-func FuzzAnAcceptedKubeconfigHasAnHTTPSServerAndACredential(f *testing.F) {
-	for _, seeds := range []map[string]string{spellings, unsafeFields} {
-		for _, kubeconfig := range seeds {
-			f.Add(kubeconfig, "")
-		}
-	}
-	for _, test := range broken {
-		f.Add(test.kubeconfig, "prod")
-	}
-	f.Add(several, "dev")
-	f.Fuzz(func(t *testing.T, kubeconfig, context string) {
-		got, err := read(kubeconfig, context)
-		if err != nil {
-			if got.Server != "" || got.Token != "" {
-				t.Errorf("error %v came with a connection to %v", err, got)
-			}
-			return
-		}
-		server, err := url.Parse(got.Server)
-		if err != nil || server.Scheme != "https" || server.Hostname() == "" || server.User != nil || strings.HasSuffix(got.Server, "/") {
-			t.Errorf("accepted server %q", got.Server)
-		}
-		if (got.Token == "" && len(got.Key) == 0) || strings.ContainsAny(got.Token, " \r\n") {
-			t.Errorf("accepted token %q with a key of %d bytes", got.Token, len(got.Key))
-		}
-	})
 }

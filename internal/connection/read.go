@@ -2,53 +2,154 @@ package connection
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/argofleet/argofleet/api/v1alpha1"
 )
 
 // Request is what a resource's spec says about its connection Secret.
 type Request struct {
-	Key, Context                    string
+	// Key and Context are connection.secretRef's.
+	Key, Context string
+	// Server, TLSServerName and ProxyURL replace what the Secret says.
 	Server, TLSServerName, ProxyURL string
-	Token                           string `json:"-"`
-	HasEKS                          bool
+	// Token comes from ReadToken. It replaces the Secret's own credential, even an exec plugin.
+	Token string `json:"-"`
+	// HasEKS says that AWS can give what the Secret lacks, so a missing address or credential is no error.
+	HasEKS bool
 }
 
-// AWSExec is what an AWS exec plugin was asked to do.
-type AWSExec struct{ ClusterName, Region, RoleARN, ExternalID string }
+// String keeps the token out of anything that prints a Request.
+func (Request) String() string { return "[connection request]" }
 
 // Source is what a connection Secret says.
 type Source struct {
 	Connection
+	// AWS is set, and Credential empty, when the kubeconfig's user is one of AWS's two exec plugins.
 	AWS *AWSExec
 }
 
-// Read reads a connection Secret's data.
+// Read finds the endpoint and the credential in a Secret's data: in its kubeconfig, or else in loose keys.
+// Its errors speak of the Secret as "it", name the fix, and never quote a credential.
 func Read(data map[string][]byte, request Request) (Source, error) {
-	to, err := FromSecret(data, v1alpha1.ConnectionSecretReference{Key: request.Key, Context: request.Context})
+	s := newSecret(data)
+	if len(s) == 0 {
+		if !request.HasEKS {
+			return Source{}, errors.New("it is empty; waiting for a kubeconfig, or for an address and a credential")
+		}
+		request.Key, request.Context = "", ""
+	}
+	source, err := s.read(request)
 	if err != nil {
 		return Source{}, err
 	}
-	to.Server, to.ServerName, to.ProxyURL = cmp.Or(request.Server, to.Server), cmp.Or(request.TLSServerName, to.ServerName), request.ProxyURL
+	if source.Endpoint, err = request.override(source.Endpoint); err != nil {
+		return Source{}, err
+	}
 	if request.Token != "" {
-		to.Credential = Credential{Token: request.Token}
+		source.Token = request.Token
 	}
-	return Source{Connection: to}, nil
+	if source.AWS != nil {
+		return source, nil
+	}
+	if source.Empty() {
+		if source.Credential, err = s.looseCredential(); err != nil {
+			return Source{}, err
+		}
+	}
+	if !request.HasEKS && (source.Server == "" || source.Empty()) {
+		return Source{}, s.incomplete(source.Connection, request.Key)
+	}
+	return source, nil
 }
 
-// ReadToken reads the token that connection.tokenSecretRef names.
-func ReadToken(data map[string][]byte, key string) (string, error) {
-	key = cmp.Or(key, "token")
-	if token := strings.TrimSpace(string(data[key])); token != "" {
-		return token, nil
+func (s secret) read(request Request) (Source, error) {
+	key, guessed, err := s.locate(request.Key)
+	if err != nil {
+		return Source{}, err
 	}
-	return "", fmt.Errorf("it has no token under %s", key)
+	if key == "" {
+		return s.fromLooseKeys(request)
+	}
+	source, err := fromKubeconfig(s[key], request)
+	if err != nil {
+		return Source{}, fmt.Errorf("the kubeconfig in key %q cannot be used: %w", key, err)
+	}
+	if request.Server != "" {
+		return source, nil
+	}
+	if s.isVClusterDefault(key, source.Server) {
+		return Source{}, errors.New("its address is localhost, which works only inside the vcluster's pod; set connection.server " +
+			"to the vcluster's Service, as in https://NAME.NAMESPACE, and connection.tlsServerName if its certificate is not for that name")
+	}
+	if guessed || source.Server == "" {
+		beside, err := s.looseServer()
+		if err != nil {
+			return Source{}, err
+		}
+		source.Server = cmp.Or(source.Server, beside)
+		if beside != "" && !SameServer(beside, source.Server) {
+			return Source{}, s.ambiguous("addresses", append(s.under(serverKeys.keys...), key), "remove one, or set connection.secretRef.key to "+key)
+		}
+	}
+	return source, nil
 }
 
-// Address returns the server of a Secret that describes a Kubernetes cluster.
-func Address(data map[string][]byte) (server string, describesCluster bool) {
-	source, err := Read(data, Request{})
-	return source.Server, err == nil
+// isVClusterDefault leaves any other local address to the dial guard, which knows whether loopback is allowed.
+func (s secret) isVClusterDefault(key, server string) bool {
+	return fold(key) == "config" && s.has("certificate-authority") && strings.HasPrefix(canonical(server), "localhost:")
+}
+
+func (r Request) override(endpoint Endpoint) (Endpoint, error) {
+	if r.Server != "" {
+		server, err := parseServer(r.Server)
+		if err != nil {
+			return Endpoint{}, fmt.Errorf("connection.server %w", err)
+		}
+		endpoint.Server = server.String()
+	}
+	if r.ProxyURL != "" {
+		proxy, err := ParseProxy(r.ProxyURL)
+		if err != nil {
+			return Endpoint{}, err
+		}
+		endpoint.ProxyURL = proxy.String()
+	}
+	endpoint.ServerName = cmp.Or(strings.TrimSpace(r.TLSServerName), endpoint.ServerName)
+	return endpoint, nil
+}
+
+// incomplete names the fields that would supply what the Secret lacks.
+func (s secret) incomplete(found Connection, givenKey string) error {
+	var problem string
+	key, _, _ := s.locate(givenKey)
+	switch {
+	case found.Server != "":
+		problem = "it has no credential, which is a token or a client certificate; set connection.tokenSecretRef, or " + s.eksHint(found.Server)
+	case !found.Empty():
+		problem = "it has no server address; set connection.server, or " + s.eksHint("")
+	case key != "" || len(found.CA) > 0 || s.has("cluster_name"):
+		problem = "it has no server address and no credential; set connection.server and connection.tokenSecretRef, or " + s.eksHint("")
+	default:
+		problem = "it has no kubeconfig, server address or credential; store a kubeconfig, or keys endpoint, clusterCA and token, " +
+			"or set connection.server and connection.tokenSecretRef, or " + s.eksHint("")
+	}
+	return fmt.Errorf("%s (keys found: %s)", problem, s.listKeys())
+}
+
+// eksHint spells out connection.eks as far as Terraform's outputs give it away.
+func (s secret) eksHint(server string) string {
+	var known []string
+	if keys := s.named("cluster_name"); len(keys) == 1 {
+		if name := strings.TrimSpace(s[keys[0]]); eksName.MatchString(name) {
+			known = append(known, "name: "+name)
+		}
+	}
+	if region := regionOf(server); region != "" {
+		known = append(known, "region: "+region)
+	}
+	if len(known) == 0 {
+		return "for EKS connection.eks"
+	}
+	return "for EKS connection.eks: {" + strings.Join(known, ", ") + "}"
 }

@@ -1,56 +1,85 @@
 package connection
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/names"
 )
 
-// usualKeys are where Crossplane, Cluster API, vcluster, Kamaji and Flux keep a kubeconfig.
-var usualKeys = []string{"kubeconfig", "value", "config", "admin.conf", "value.yaml"}
+// secret holds the keys of a Secret that are not blank, as text.
+type secret map[string]string
 
-// FromSecret reads the kubeconfig that ref picks from a Secret's data.
-func FromSecret(data map[string][]byte, ref v1alpha1.ConnectionSecretReference) (Connection, error) {
-	key, err := kubeconfigKey(data, ref.Key)
-	if err != nil {
-		return Connection{}, err
+func newSecret(data map[string][]byte) secret {
+	s := secret{}
+	for key, value := range data {
+		if content := text(value); strings.TrimSpace(content) != "" {
+			s[key] = content
+		}
 	}
-	connection, err := fromKubeconfig(data[key], ref.Context)
-	if err != nil {
-		return Connection{}, fmt.Errorf("the kubeconfig in key %q cannot be used: %w", key, err)
-	}
-	return connection, nil
+	return s
 }
 
-func kubeconfigKey(data map[string][]byte, given string) (string, error) {
-	var filled []string
-	for _, key := range slices.Sorted(maps.Keys(data)) {
-		if len(bytes.TrimSpace(data[key])) > 0 {
-			filled = append(filled, key)
+func (s secret) keys() []string { return slices.Sorted(maps.Keys(s)) }
+
+func (s secret) listKeys() string { return names.List(s.keys(), 20) }
+
+var separators = strings.NewReplacer("-", "", "_", "", ".", "")
+
+// fold makes clusterCA, cluster-ca and CLUSTER_CA one key. A file's .txt ends up in its key too.
+func fold(key string) string {
+	return separators.Replace(strings.TrimSuffix(strings.ToLower(key), ".txt"))
+}
+
+// under returns the keys that spell one of the wanted names in some way.
+func (s secret) under(wanted ...string) []string {
+	return slices.DeleteFunc(s.keys(), func(key string) bool {
+		return !slices.ContainsFunc(wanted, func(name string) bool { return fold(name) == fold(key) })
+	})
+}
+
+func (s secret) has(wanted ...string) bool { return len(s.under(wanted...)) > 0 }
+
+// named returns the key with exactly this name, or else its other spellings.
+func (s secret) named(name string) []string {
+	if _, ok := s[name]; ok {
+		return []string{name}
+	}
+	return s.under(name)
+}
+
+// field is one thing that a Secret may hold under several keys.
+type field struct {
+	keys []string
+	// plural and fix word the message for keys that disagree.
+	plural, fix string
+	parse       func(string) (string, error)
+	// same is for values that can differ and yet mean one thing.
+	same func(a, b string) bool
+}
+
+// get returns a field's value, or "" when the Secret has none.
+func (s secret) get(f field) (string, error) { return s.agreed(s.under(f.keys...), f) }
+
+// agreed returns the one value that these keys hold. It never picks between two.
+func (s secret) agreed(keys []string, f field) (string, error) {
+	var first string
+	for i, key := range keys {
+		value, err := f.parse(s[key])
+		switch {
+		case err != nil:
+			return "", fmt.Errorf("key %q %w", key, err)
+		case i == 0:
+			first = value
+		case value != first && (f.same == nil || !f.same(first, value)):
+			return "", s.ambiguous(f.plural, []string{keys[0], key}, f.fix)
 		}
 	}
-	if len(filled) == 0 {
-		return "", errors.New("it is empty; waiting for a kubeconfig")
-	}
-	wanted := usualKeys
-	if given != "" {
-		wanted = []string{given}
-	}
-	for _, key := range wanted {
-		if slices.Contains(filled, key) {
-			return key, nil
-		}
-		otherCase := slices.DeleteFunc(slices.Clone(filled), func(found string) bool { return !strings.EqualFold(found, key) })
-		if len(otherCase) == 1 {
-			return otherCase[0], nil
-		}
-	}
-	return "", fmt.Errorf("it has no kubeconfig under %s; set connection.secretRef.key to one of its keys: %s",
-		strings.Join(wanted, ", "), names.List(filled, 20))
+	return first, nil
+}
+
+func (s secret) ambiguous(plural string, keys []string, fix string) error {
+	return fmt.Errorf("it is ambiguous: keys %s hold different %s; %s (keys found: %s)", names.List(keys, 10), plural, fix, s.listKeys())
 }

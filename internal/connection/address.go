@@ -1,0 +1,79 @@
+package connection
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Address returns the server of a Secret that is recognisably a Kubernetes cluster's, even if Read would
+// refuse it: discovery then makes a ManagedCluster whose status says what to add. Of two addresses it gives the first.
+func Address(data map[string][]byte) (server string, describesCluster bool) {
+	s := newSecret(data)
+	keys, _ := s.kubeconfigKeys()
+	for _, key := range keys {
+		for _, server := range kubeconfigServers(s[key]) {
+			if server = presentable(server); server != "" {
+				return server, true
+			}
+		}
+	}
+	for _, key := range s.under(serverKeys.keys...) {
+		server, err := s.serverWithPort(s[key])
+		if err != nil {
+			server = presentable(s[key])
+		}
+		if server != "" && s.isKubernetes(server) {
+			return server, true
+		}
+	}
+	return "", false
+}
+
+// kubeconfigServers puts the server that Read would pick first.
+func kubeconfigServers(kubeconfig string) []string {
+	if decoded := fromBase64(kubeconfig); decoded != "" {
+		kubeconfig = decoded
+	}
+	config, err := load(kubeconfig)
+	if err != nil {
+		return nil
+	}
+	var servers []string
+	if context, err := pickContext(config, ""); err == nil && config.Clusters[context.Cluster] != nil {
+		return []string{config.Clusters[context.Cluster].Server}
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Clusters)) {
+		servers = append(servers, config.Clusters[name].Server)
+	}
+	return servers
+}
+
+// presentable keeps an address that would be refused, without the parts that could hold a credential.
+func presentable(server string) string {
+	if address, err := parseServer(server); err == nil {
+		return address.String()
+	}
+	address, err := url.Parse(withScheme(server))
+	if err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https") {
+		return ""
+	}
+	return (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}).String()
+}
+
+// isKubernetes wants more than an address and a credential, which the Secret of any service has.
+func (s secret) isKubernetes(server string) bool {
+	address := canonical(server)
+	switch {
+	case s.has(clusterCAKeys...) || s.has("apiserver", "apiserver-endpoint"):
+		return true
+	case s.has("config") || s.has("password"):
+		// Argo CD's own cluster Secrets have server and config, and must not be discovered in turn.
+		return false
+	case strings.Contains(address, ".eks.amazonaws.com") || strings.Contains(address, "/k8s/clusters/") || strings.HasSuffix(address, ":6443"):
+		return true
+	}
+	const etcdPort = ":2379"
+	return s.has(caKeys.keys...) && (s.has(tokenKeys.keys...) || s.has(certificateKeys.keys...)) && !strings.HasSuffix(address, etcdPort)
+}

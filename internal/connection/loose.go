@@ -1,0 +1,91 @@
+package connection
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+)
+
+// The keys of a Secret that has no kubeconfig, each in any spelling that folds to it.
+var (
+	serverKeys = field{
+		keys:   []string{"endpoint", "server", "host", "apiserver", "apiserver-endpoint", "cluster_endpoint"},
+		plural: "addresses", fix: "remove one, or set connection.server",
+	}
+	caKeys = field{
+		keys:   append([]string{"ca", "ca.crt", "ca.pem", "caCert", "caData"}, clusterCAKeys...),
+		plural: "CAs", fix: "remove one", parse: parseCertificates,
+	}
+	tokenKeys = field{
+		keys:   []string{"token", "bearerToken", "cluster_token"},
+		plural: "tokens", fix: "remove one, or set connection.tokenSecretRef", parse: parseToken,
+	}
+	certificateKeys = field{
+		keys:   []string{"clientCert", "client-certificate", "client-certificate-data", "client.crt", "tls.crt", "certData"},
+		plural: "client certificates", fix: "remove one", parse: parseCertificates,
+	}
+	privateKeyKeys = field{
+		keys:   []string{"clientKey", "client-key-data", "tls.key", "keyData"},
+		plural: "client keys", fix: "remove one", parse: parsePrivateKey,
+	}
+
+	// clusterCAKeys are the names that only a Kubernetes cluster's CA goes by.
+	clusterCAKeys = []string{
+		"clusterCA", "cluster_ca_certificate", "cluster_certificate_authority_data", "certificate-authority", "certificate-authority-data",
+	}
+)
+
+func (s secret) fromLooseKeys(request Request) (source Source, err error) {
+	if request.Context != "" {
+		return Source{}, fmt.Errorf("connection.secretRef.context is set, and it has no kubeconfig; remove that field (keys found: %s)", s.listKeys())
+	}
+	if request.Server == "" {
+		if source.Server, err = s.looseServer(); err != nil {
+			return Source{}, err
+		}
+	}
+	ca, err := s.get(caKeys)
+	if ca != "" {
+		source.CA = []byte(ca)
+	}
+	return source, err
+}
+
+func (s secret) looseServer() (string, error) {
+	f := serverKeys
+	f.parse, f.same = s.serverWithPort, SameServer
+	return s.get(f)
+}
+
+// serverWithPort joins an address and key port, since to pass that key over would dial 443.
+func (s secret) serverWithPort(server string) (string, error) {
+	address, err := parseServer(server)
+	if err != nil {
+		return "", err
+	}
+	if keys := s.named("port"); address.Port() == "" && len(keys) > 0 {
+		port := strings.TrimSpace(s[keys[0]])
+		if !validPort(port) {
+			return "", errors.New("has no port, and key port does not hold one")
+		}
+		address.Host = net.JoinHostPort(address.Hostname(), port)
+	}
+	return address.String(), nil
+}
+
+func (s secret) looseCredential() (Credential, error) {
+	token, tokenErr := s.get(tokenKeys)
+	certificate, certificateErr := s.get(certificateKeys)
+	key, keyErr := s.get(privateKeyKeys)
+	for _, err := range []error{tokenErr, certificateErr, keyErr} {
+		if err != nil {
+			return Credential{}, err
+		}
+	}
+	credential, ok := Credential{Token: token}.withPair(certificate, key)
+	if !ok {
+		return Credential{}, fmt.Errorf("it needs a client certificate and the key that matches it, as in clientCert and clientKey (keys found: %s)", s.listKeys())
+	}
+	return credential, nil
+}

@@ -1,0 +1,58 @@
+package connection
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"regexp"
+	"strings"
+)
+
+var pemBoundary = regexp.MustCompile(`\s*(-----(?:BEGIN|END) [A-Z0-9 ]+-----)\s*`)
+
+// pemBlocks returns the blocks of one kind, from PEM or base64 of PEM. They are written afresh,
+// so that saving a file again moves no endpoint, and a key kept beside a CA is never published with it.
+func pemBlocks(value, kind string) string {
+	if !strings.Contains(value, "-----BEGIN") {
+		value = fromBase64(value)
+	}
+	// Pasting indents PEM, or puts it on one line with spaces or \n for its breaks.
+	rest := []byte(pemBoundary.ReplaceAllString(strings.ReplaceAll(value, `\n`, "\n"), "\n$1\n"))
+	var kept []byte
+	for {
+		var block *pem.Block
+		if block, rest = pem.Decode(rest); block == nil {
+			return string(kept)
+		}
+		if strings.HasSuffix(block.Type, kind) {
+			kept = append(kept, pem.EncodeToMemory(block)...)
+		}
+	}
+}
+
+func parseCertificates(value string) (string, error) {
+	certificates := pemBlocks(value, "CERTIFICATE")
+	if !x509.NewCertPool().AppendCertsFromPEM([]byte(certificates)) {
+		return "", errors.New("holds no certificate, as PEM or as base64 of PEM")
+	}
+	return certificates, nil
+}
+
+func parsePrivateKey(value string) (string, error) {
+	key := pemBlocks(value, "PRIVATE KEY")
+	if key == "" {
+		return "", errors.New("holds no private key, as PEM or as base64 of PEM")
+	}
+	return key, nil
+}
+
+// withPair adds a client certificate and its key to a credential, and reports whether they belong together.
+func (c Credential) withPair(certificate, key string) (Credential, bool) {
+	if certificate == "" && key == "" {
+		return c, true
+	}
+	c.Certificate, c.Key = []byte(pemBlocks(certificate, "CERTIFICATE")), []byte(pemBlocks(key, "PRIVATE KEY"))
+	_, err := tls.X509KeyPair(c.Certificate, c.Key)
+	return c, err == nil
+}
