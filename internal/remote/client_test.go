@@ -69,6 +69,27 @@ func TestAProbeAsksForEveryRightInEveryNamespace(t *testing.T) {
 	expectProbe(t, to, Administrator, "")
 }
 
+func TestALimitedConnectionIsReviewedInEachOfItsNamespaces(t *testing.T) {
+	to := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var asked authorizationv1.SelfSubjectAccessReview
+		body, _ := io.ReadAll(r.Body)
+		_, _, err := scheme.Codecs.UniversalDeserializer().Decode(body, nil, &asked)
+		rights := asked.Spec.ResourceAttributes
+		review(err == nil && rights != nil && strings.HasPrefix(rights.Namespace, "own-") && rights.Group+rights.Resource+rights.Verb == "***")(w, r)
+	}), nil)
+	expectProbe(t, to, Limited, "not a cluster administrator's")
+	to.Namespaces = []string{"own-a", "own-b"}
+	expectProbe(t, to, Administrator, "")
+	to.Namespaces = []string{"own-a", "shop"}
+	expectProbe(t, to, Limited, "in namespace shop")
+	to.Namespaces = []string{"cart", "own-a", "shop"}
+	expectProbe(t, to, Limited, "in namespaces cart, shop")
+
+	to = serve(t, http.HandlerFunc(apiServer), nil)
+	to.Token, to.Namespaces = "revoked-hunter2", []string{"shop"}
+	expectProbe(t, to, Rejected, "401")
+}
+
 func TestAServersPathIsKept(t *testing.T) {
 	to := serve(t, http.StripPrefix("/k8s/clusters/c-1", http.HandlerFunc(apiServer)), nil)
 	to.Server += "/k8s/clusters/c-1"

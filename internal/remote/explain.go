@@ -90,5 +90,5 @@ func explainCertificate(err error) string {
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
 		return "the server's certificate has expired, or is not valid yet"
 	}
-	return "the server's certificate is not signed by the given CA; check certificate-authority-data"
+	return "the server's certificate is not signed by the given CA; check the Secret's certificate-authority-data or clusterCA"
 }
