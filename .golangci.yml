@@ -6,6 +6,9 @@ linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, funlen, gocritic, misspell, nilerr, noctx, revive, unconvert, unparam]
   settings:
+    errcheck:
+      # It returns its receiver, for chaining.
+      exclude-functions: ["(*github.com/argofleet/argofleet/internal/status.Outcome).RecheckAfter"]
     funlen: {lines: 60, statements: 45}
     # Imports point one way: cmd -> controllers -> I/O packages -> pure packages -> api.
     depguard:

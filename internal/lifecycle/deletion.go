@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -68,8 +69,10 @@ func IsUninstalling(ctx context.Context, live client.Reader) (bool, error) {
 func isGoing(ctx context.Context, live client.Reader, object *metav1.PartialObjectMetadata) (bool, error) {
 	description := manifest.Describe(object)
 	err := live.Get(ctx, manifest.Key(object), object)
-	if client.IgnoreNotFound(err) != nil {
+	if apierrors.IsNotFound(err) {
+		return true, nil
+	} else if err != nil {
 		return false, fmt.Errorf("reading %s: %w", description, err)
 	}
-	return err != nil || object.DeletionTimestamp != nil, nil
+	return object.DeletionTimestamp != nil, nil
 }

@@ -218,16 +218,16 @@ func TestTwoRegistrationsOfOneClusterKeepTheirOwnAccounts(t *testing.T) {
 func TestDeletionGivesUpOnAnUnreachableClusterAndSaysWhatIsLeft(t *testing.T) {
 	t.Parallel()
 	home := installed(t)
-	access := register(t, home, "prod", "")
-	report := clusterStatus(home, "prod")
+	access := register(t, home, "doomed", "", "deletionTimeout: 1h")
+	report := clusterStatus(home, "doomed")
 	access.Cut()
-	home.Delete(rig.ClusterKind, "prod")
-	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonUnreachable, "waiting until deletionTimeout", access.Server)
+	home.Delete(rig.ClusterKind, "doomed")
+	home.AwaitNotReady(rig.ClusterKind, "doomed", v1alpha1.ReasonUnreachable, "waiting until deletionTimeout", access.Server)
 	rig.Equal(t, "the label that Argo CD looks for", home.Field(manifest.Secret, report.SecretName, "metadata", "labels", "argocd.argoproj.io/secret-type"), "null")
 
-	home.Patch(rig.ClusterKind, "prod", "spec: {deletionTimeout: 1s}")
-	home.AwaitGone(rig.ClusterKind, "prod")
-	home.AwaitEvent("prod", v1alpha1.EventLeftBehind, report.ServiceAccount, access.Server)
+	home.Patch(rig.ClusterKind, "doomed", "spec: {deletionTimeout: 1s}")
+	home.AwaitGone(rig.ClusterKind, "doomed")
+	home.AwaitEvent("doomed", v1alpha1.EventLeftBehind, report.ServiceAccount, access.Server)
 }
 
 func TestDeadClustersHoldUpNeitherOthersNorTheirOwnDeletion(t *testing.T) {

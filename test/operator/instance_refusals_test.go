@@ -70,8 +70,8 @@ func TestAParamThatNothingReadsIsAWarning(t *testing.T) {
 
 func TestATenantsArgoCDHasNoMoreThanEditAndItsOwnKinds(t *testing.T) {
 	t.Parallel()
-	allowed := append(rig.Find[rbacv1.ClusterRole](shared.Management.In(t, ""), "edit").Rules,
-		rbacv1.PolicyRule{APIGroups: []string{"argoproj.io"}, Resources: []string{"*"}, Verbs: []string{"*"}})
+	allowed := rig.Find[rbacv1.ClusterRole](shared.Management.In(t, ""), "edit").Rules
+	allowed = append(allowed, rbacv1.PolicyRule{APIGroups: []string{"argoproj.io"}, Resources: []string{"*"}, Verbs: []string{"*"}})
 	for _, release := range []string{"v2.14", "v3.2"} {
 		home := shared.Namespace(t)
 		for _, ha := range []string{"false", "true"} {
