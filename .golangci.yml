@@ -20,6 +20,7 @@ linters:
         pure:
           files:
           - "**/internal/argocd/**"
+          - "**/internal/awsauth/**"
           - "**/internal/connection/**"
           - "**/internal/diagnose/**"
           - "**/internal/install/**"
@@ -32,6 +33,7 @@ linters:
           allow:
           - github.com/argofleet/argofleet/api
           - github.com/argofleet/argofleet/internal/argocd
+          - github.com/argofleet/argofleet/internal/awsauth
           - github.com/argofleet/argofleet/internal/connection
           - github.com/argofleet/argofleet/internal/install
           - github.com/argofleet/argofleet/internal/manifest
@@ -52,6 +54,11 @@ linters:
           - {pkg: github.com/argofleet/argofleet/cmd, desc: nothing imports cmd}
           - {pkg: github.com/argofleet/argofleet/hack, desc: the product does not import its tools}
           - {pkg: github.com/argofleet/argofleet/test, desc: the product does not import its tests}
+        aws:
+          files: ["**/internal/**", "**/controllers/**", "**/cmd/**", "!**/internal/eks/**", "!$test"]
+          list-mode: lax
+          deny:
+          - {pkg: github.com/aws/, desc: only internal/eks imports the AWS SDK}
 formatters:
   enable: [gofmt, goimports]
   settings:
