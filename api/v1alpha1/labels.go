@@ -34,7 +34,7 @@ const (
 	AnnotationArgoCDVersion = "argofleet.io/argocd-version"
 	// AnnotationScope, on argocd-cm, is the scope that was installed.
 	AnnotationScope = "argofleet.io/scope"
-	// AnnotationAdopted, on argocd-cm, records as JSON what an adopted Argo CD keeps of its own.
+	// AnnotationAdopted, on argocd-cm and argocd-secret, records as JSON what an adopted Argo CD keeps of its own.
 	AnnotationAdopted = "argofleet.io/adopted"
 	// AnnotationKnownHosts, on argocd-ssh-known-hosts-cm, holds a digest of each line that is the operator's.
 	AnnotationKnownHosts = "argofleet.io/known-hosts"

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argoproj/argo-cd/v2/common"
 	"golang.org/x/mod/semver"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -32,7 +34,11 @@ func (p *pass) takes(object manifest.Object) bool {
 func (p *pass) readAdoption(ctx context.Context, wanted *installation) (err error) {
 	existing := &wanted.Existing
 	if existing.Settings.Name == "" || p.applier.Wrote(&existing.Settings) || !p.instance.Spec.Adopt {
-		if existing.Adoption, err = install.ReadAdoption(&existing.Settings); err != nil {
+		secret := manifest.Stub(manifest.Secret, "", "")
+		if err := p.readIfPresent(ctx, common.ArgoCDSecretName, secret); err != nil {
+			return err
+		}
+		if existing.Adoption, err = install.ReadAdoption(&existing.Settings, secret); err != nil {
 			return status.Stalled(v1alpha1.ReasonAdoptionRefused, "%v", err)
 		}
 		return p.refuseHalfNarrowing(ctx, existing)
@@ -106,7 +112,34 @@ func (p *pass) findArgoCD(ctx context.Context, settings map[string]string) (inst
 	if controller.Spec.Replicas != nil {
 		found.Shards = *controller.Spec.Replicas
 	}
+	if controller.Name == "" {
+		found.Strangers, err = p.listControllers(ctx)
+	}
+	return found, err
+}
+
+// listControllers goes by the label that every installer gives them.
+func (p *pass) listControllers(ctx context.Context) (found []string, err error) {
+	for _, kind := range []schema.GroupVersionKind{manifest.StatefulSet, manifest.Deployment} {
+		list := manifest.StubList(kind)
+		if err := p.home.Live.List(ctx, list, client.InNamespace(p.home.Namespace), client.MatchingLabels{"app.kubernetes.io/part-of": "argocd"}); err != nil {
+			return nil, fmt.Errorf("looking at the Argo CD to adopt: %w", err)
+		}
+		for _, workload := range list.Items {
+			if strings.Contains(workload.Name, "application-controller") {
+				found = append(found, kind.Kind+" "+workload.Name)
+			}
+		}
+	}
 	return found, nil
+}
+
+// readAdoptedParams finds what the spec may not repeat, such as a server.insecure that an Ingress has to know of.
+func (p *pass) readAdoptedParams(ctx context.Context, wanted *installation) error {
+	if wanted.Existing.Adoption == nil {
+		return nil
+	}
+	return p.readIfPresent(ctx, common.ArgoCDCmdParamsConfigMapName, &wanted.Existing.Params)
 }
 
 func runningVersion(pods ...*corev1.PodSpec) string {

@@ -35,7 +35,7 @@ func (p *pass) readCredentials(ctx context.Context, wanted *installation) error 
 	if err := p.issueTokens(&wanted.Credentials, &settings); err != nil {
 		return err
 	}
-	retireTokenLists(wanted.Credentials.ArgoCD.Keys, &settings, &wanted.Existing.Settings)
+	retireAccounts(wanted.Credentials.ArgoCD.Keys, &settings, &wanted.Existing.Settings)
 	return nil
 }
 
@@ -61,6 +61,24 @@ func (p *pass) readRepositories(ctx context.Context, wanted *installation) error
 			p.holdUp(v1alpha1.ReasonInvalidSecret, "spec.repositories[%d]: Secret %s cannot be used: %v", i, name, err)
 		} else {
 			wanted.Credentials.Repositories[i] = credentials
+		}
+	}
+	return nil
+}
+
+// findRivalRepositories warns of a repository that is also declared by hand. Argo CD uses whichever Secret it finds first.
+func (p *pass) findRivalRepositories(ctx context.Context, wanted *installation) error {
+	if !p.first || len(p.instance.Spec.Repositories) == 0 {
+		return nil
+	}
+	var secrets corev1.SecretList
+	if err := p.home.Live.List(ctx, &secrets, client.InNamespace(p.home.Namespace), client.HasLabels{common.LabelKeySecretType}); err != nil {
+		return fmt.Errorf("listing repository Secrets: %w", err)
+	}
+	for i := range secrets.Items {
+		secret := &secrets.Items[i]
+		if name := argocd.SameRepositoryName(secret); name != secret.Name && install.Find[*corev1.Secret](wanted.Objects, name) != nil {
+			wanted.NoEffect = append(wanted.NoEffect, fmt.Sprintf("Secret %s declares the same repository as the spec's %s, and Argo CD may use either; remove it", secret.Name, name))
 		}
 	}
 	return nil

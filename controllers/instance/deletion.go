@@ -30,12 +30,12 @@ func (c *Controller) Finalize(ctx context.Context, instance *v1alpha1.ArgoCDInst
 		// Left behind, a binding would make an administrator of whoever creates this namespace next.
 		return p.prune(ctx, p.home.Live, clusterScopedKinds(), nil)
 	}
-	if instance.Spec.DeletionPolicy == v1alpha1.InstanceOrphan {
-		return nil
-	}
-	if holder, err := p.home.Holder(ctx); err != nil {
+	if err := p.revokeUntrusted(ctx); err != nil || instance.Spec.DeletionPolicy == v1alpha1.InstanceOrphan {
 		return err
-	} else if holder == manifest.Key(instance) {
+	}
+	if running, err := p.applier.Owned(ctx, p.home.Live, p.home.Namespace, manifest.StatefulSet, manifest.Deployment); err != nil {
+		return err
+	} else if len(running) > 0 {
 		if err := p.awaitReferrers(ctx); err != nil {
 			return err
 		}

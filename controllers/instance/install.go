@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -61,7 +62,8 @@ func refusal(err error, ifForeign string) error {
 		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove it, or %s", foreign, ifForeign)
 	}
 	if invalid, ok := errors.AsType[*apply.InvalidError](err); ok {
-		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", invalid)
+		// The cause may be an admission policy, and nothing announces a change to those.
+		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", invalid).RecheckAfter(time.Minute)
 	}
 	return err
 }

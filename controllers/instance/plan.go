@@ -38,7 +38,8 @@ func (p *pass) plan(ctx context.Context) (*installation, error) {
 		return nil, err
 	}
 	for _, step := range []func(context.Context, *installation) error{
-		p.chooseVersion, p.readExisting, p.readAdoption, p.refuseDowngrade, p.loadRelease, p.readCredentials, p.readRepositories, p.render,
+		p.chooseVersion, p.readExisting, p.readAdoption, p.readAdoptedParams, p.refuseDowngrade, p.loadRelease,
+		p.readCredentials, p.readRepositories, p.render, p.findRivalRepositories,
 	} {
 		if err := step(ctx, wanted); err != nil {
 			return nil, err
@@ -47,13 +48,18 @@ func (p *pass) plan(ctx context.Context) (*installation, error) {
 	return wanted, nil
 }
 
-// checkTrust also takes back what was granted before trust was withdrawn.
+// revokeUntrusted takes back what was granted before trust was withdrawn.
 // While Argo CD keeps its cluster roles, so does anyone who can write to its namespace.
+func (p *pass) revokeUntrusted(ctx context.Context) error {
+	if p.Trust.Trusts(p.instance.Namespace) {
+		return nil
+	}
+	return p.prune(ctx, p.home.Cache, clusterScopedKinds(), nil)
+}
+
 func (p *pass) checkTrust(ctx context.Context) error {
-	if !p.Trust.Trusts(p.instance.Namespace) {
-		if err := p.prune(ctx, p.home.Cache, clusterScopedKinds(), nil); err != nil {
-			return err
-		}
+	if err := p.revokeUntrusted(ctx); err != nil {
+		return err
 	}
 	return notPermitted(p.Trust.CheckInstance(p.instance))
 }

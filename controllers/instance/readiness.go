@@ -90,7 +90,10 @@ func rolledOut(workload manifest.Object) (bool, error) {
 		return false, err
 	}
 	result, err := kstatus.Compute(&unstructured.Unstructured{Object: fields})
-	return err == nil && result.Status == kstatus.CurrentStatus, err
+	// kstatus is content with no pods at all, and with any StatefulSet that is updated by hand.
+	wanted, _, _ := unstructured.NestedInt64(fields, "spec", "replicas")
+	ready, _, _ := unstructured.NestedInt64(fields, "status", "readyReplicas")
+	return err == nil && result.Status == kstatus.CurrentStatus && ready >= max(1, wanted), err
 }
 
 // examine returns why a workload's pods do not come, if that is known.

@@ -22,6 +22,10 @@ func (p *pass) issueTokens(credentials *install.Credentials, settings *corev1.Se
 	p.revokeTokens(keys, settings)
 	credentials.Tokens = map[string]string{}
 	for _, account := range p.instance.Spec.Accounts {
+		// Sent as it is, so that the operator's own fields show later that this account was the spec's.
+		if key := argocd.PasswordKey(account.Name); len(settings.Data[key]) > 0 {
+			keys[key] = settings.Data[key]
+		}
 		if account.Token == nil {
 			continue
 		}
@@ -60,19 +64,19 @@ func (p *pass) revokeTokens(keys map[string][]byte, settings *corev1.Secret) {
 	}
 }
 
-// retireTokenLists sees to people's tokens of an account that has left spec.accounts. They stay while argocd-cm
-// still declares it. Then the list is emptied, or they would work again for whoever gets the name next.
-func retireTokenLists(keys map[string][]byte, settings *corev1.Secret, declared *corev1.ConfigMap) {
+// retireAccounts sees to the password and people's tokens of an account that has left spec.accounts. They stay while
+// argocd-cm still declares it. Then they are emptied, or they would work again for whoever gets the name next.
+func retireAccounts(keys map[string][]byte, settings *corev1.Secret, declared *corev1.ConfigMap) {
 	for key, text := range settings.Data {
-		account, isList := argocd.AccountOfTokensKey(key)
-		if !isList || keys[key] != nil || len(argocd.ParseTokens(text)) == 0 || !sentLastTime(settings, key) {
+		account, blank, isCredential := argocd.AccountCredential(key)
+		if !isCredential || keys[key] != nil || len(text) == 0 || bytes.Equal(text, blank) || !sentLastTime(settings, key) {
 			continue
 		}
 		// A missing argocd-cm says nothing about the account.
 		if _, exists := declared.Data["accounts."+account]; exists || declared.Name == "" {
 			keys[key] = text
 		} else {
-			keys[key] = argocd.Tokens{}.Encode()
+			keys[key] = blank
 		}
 	}
 }

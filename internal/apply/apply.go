@@ -12,7 +12,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -92,6 +91,8 @@ func (a *Applier) applyOne(ctx context.Context, object manifest.Object) error {
 	intent.SetResourceVersion(object.GetResourceVersion())
 	if err = a.send(ctx, intent); changesRoleRef(err) {
 		err = a.recreate(ctx, intent, live)
+	} else if clashesInEnv(err) {
+		err = a.replaceEnv(ctx, intent)
 	}
 	if err != nil {
 		return err
@@ -162,21 +163,6 @@ func (a *Applier) upToDate(intent *unstructured.Unstructured, live metav1.Object
 func (a *Applier) send(ctx context.Context, intent *unstructured.Unstructured, options ...client.ApplyOption) error {
 	options = append(options, client.FieldOwner(a.Kind.FieldManager), client.ForceOwnership)
 	return a.Live.Apply(ctx, client.ApplyConfigurationFromUnstructured(intent), options...)
-}
-
-// changesRoleRef recognises the one immutable field that is worth a new object. A binding holds no state.
-func changesRoleRef(err error) bool {
-	return apierrors.IsInvalid(err) && strings.Contains(err.Error(), "cannot change roleRef")
-}
-
-func (a *Applier) recreate(ctx context.Context, intent *unstructured.Unstructured, live metav1.Object) error {
-	if live != nil {
-		stub := manifest.Stub(intent.GroupVersionKind(), live.GetNamespace(), live.GetName())
-		if err := a.Live.Delete(ctx, stub, client.Preconditions{UID: new(live.GetUID())}); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-	}
-	return a.send(ctx, intent)
 }
 
 // cached returns an object's cached metadata, or nil.

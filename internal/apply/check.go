@@ -44,7 +44,7 @@ func (a *Applier) Rehearse(ctx context.Context, objects ...manifest.Object) erro
 			return err
 		}
 		switch err := a.send(ctx, intent, client.DryRunAll); {
-		case err == nil || changesRoleRef(err):
+		case err == nil || changesRoleRef(err) || (clashesInEnv(err) && !clashIsOwn(intent)):
 			return nil
 		case invalid(err):
 			return &InvalidError{Object: manifest.Describe(object), Cause: err}

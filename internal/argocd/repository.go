@@ -71,6 +71,17 @@ func RepositorySecretName(repository v1alpha1.Repository) string {
 	return names.Join(validation.DNS1123LabelMaxLength, names.Hash(address, repository.Project), kind, shortName(address))
 }
 
+// SameRepositoryName returns the name that the operator would give to what a Secret declares, or nothing if that is no repository.
+func SameRepositoryName(secret *corev1.Secret) string {
+	kind := secret.Labels[common.LabelKeySecretType]
+	if kind != common.LabelValueSecretTypeRepository && kind != common.LabelValueSecretTypeRepoCreds {
+		return ""
+	}
+	return RepositorySecretName(v1alpha1.Repository{
+		URL: string(secret.Data["url"]), Project: string(secret.Data["project"]), Prefix: kind == common.LabelValueSecretTypeRepoCreds,
+	})
+}
+
 // RepositorySecret returns the Secret that declares a repository, with what RepositoryCredentials found.
 func RepositorySecret(namespace string, repository v1alpha1.Repository, credentials map[string][]byte) *corev1.Secret {
 	address, kind := repositoryAddress(repository), RepositoryType(repository)

@@ -40,6 +40,20 @@ func AccountOfTokensKey(key string) (account string, ok bool) {
 	return account, TokensKey(account) == key
 }
 
+// PasswordKey is the key of argocd-secret that holds the hash of an account's password.
+func PasswordKey(account string) string {
+	return "accounts." + account + ".password"
+}
+
+// AccountCredential recognises a TokensKey or a PasswordKey, and returns the value that lets nobody in.
+func AccountCredential(key string) (account string, blank []byte, ok bool) {
+	if account, ok = AccountOfTokensKey(key); ok {
+		return account, Tokens{}.Encode(), true
+	}
+	account = strings.TrimSuffix(strings.TrimPrefix(key, "accounts."), ".password")
+	return account, []byte{}, PasswordKey(account) == key
+}
+
 // PasswordChanged returns when an account's password was last set. Argo CD refuses tokens from before then.
 func PasswordChanged(secret map[string][]byte, account string) time.Time {
 	changed, _ := time.Parse(time.RFC3339, string(secret["accounts."+account+".passwordMtime"]))

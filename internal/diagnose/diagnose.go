@@ -29,6 +29,9 @@ var (
 
 // Deployment returns nil when no cause is known. The pods may include other workloads'.
 func Deployment(deployment *appsv1.Deployment, pods []corev1.Pod) *Cause {
+	if ptr.Deref(deployment.Spec.Replicas, 1) == 0 {
+		return &Cause{v1alpha1.ReasonPodsNotReady, "it is scaled to zero; scale it up, or set its replicas in spec.components"}
+	}
 	for _, condition := range deployment.Status.Conditions {
 		if condition.Type == appsv1.DeploymentReplicaFailure && condition.Status == corev1.ConditionTrue {
 			return refused(condition.Message)

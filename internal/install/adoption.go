@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 
+	"github.com/argoproj/argo-cd/v2/common"
 	"golang.org/x/mod/semver"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,14 +15,23 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 )
 
-// Adoption is what an adopted Argo CD keeps of its own. It is stored on argocd-cm, and outlasts spec.adopt.
+// Adoption is what an adopted Argo CD keeps of its own. It outlasts spec.adopt, and is stored
+// on both argocd-cm and argocd-secret: losing it would resync everything and replace the password.
 type Adoption struct {
 	// TrackingMethod is the one that was in effect. It is pinned, because the default changed in 3.0.
 	TrackingMethod string `json:"trackingMethod"`
-	// Keep lists the keys of argocd-cm that no default replaces. It is nil until the first render.
-	Keep []string `json:"keep"`
+	// Keep holds the keys of argocd-cm that no default replaces. It is nil until the first render.
+	Keep map[string]KeptSetting `json:"keep"`
 	// InClusterSecret is true if it had a Secret of its own for the cluster that it runs in.
 	InClusterSecret bool `json:"inClusterSecret,omitempty"`
+}
+
+// KeptSetting is an adopted Argo CD's own value for a key that has a default.
+type KeptSetting struct {
+	// Value is nil for a key that it does without.
+	Value *string `json:"value,omitempty"`
+	// Overridden is true while the spec sets the key. At other times Value follows edits by hand.
+	Overridden bool `json:"overridden,omitempty"`
 }
 
 // Found describes an Argo CD that something else installed.
@@ -34,11 +43,16 @@ type Found struct {
 	HA              bool
 	Shards          int32
 	InClusterSecret bool
+	// Strangers are its workloads that do not have upstream's names.
+	Strangers []string
 }
 
 // Adopt refuses a spec under which the Argo CD that was found would lose something.
 func Adopt(spec *v1alpha1.ArgoCDInstanceSpec, found Found) (*Adoption, error) {
 	switch {
+	case len(found.Strangers) > 0:
+		return nil, fmt.Errorf("%s does not have upstream's name, as after an install by Helm or another operator, so a second Argo CD would start beside it; "+
+			"remove its workloads first", found.Strangers[0])
 	case found.ClusterWide && spec.Scope != v1alpha1.ScopeCluster:
 		return nil, errors.New("it manages its whole cluster, and adopting never narrows that; set scope: Cluster")
 	case found.HA && !spec.HA.Enabled:
@@ -65,41 +79,60 @@ func defaultTracking(version string) string {
 	}
 }
 
-// ReadAdoption returns nil for settings that were never adopted.
-func ReadAdoption(settings *corev1.ConfigMap) (*Adoption, error) {
-	record, adopted := settings.Annotations[v1alpha1.AnnotationAdopted]
-	if !adopted {
-		return nil, nil
+// ReadAdoption returns the first record that it finds, or nil if there is none.
+func ReadAdoption(holders ...metav1.Object) (*Adoption, error) {
+	var unreadable error
+	for _, holder := range holders {
+		record, adopted := holder.GetAnnotations()[v1alpha1.AnnotationAdopted]
+		adoption := &Adoption{}
+		if json.Unmarshal([]byte(record), adoption) == nil && adoption.TrackingMethod != "" {
+			return adoption, nil
+		} else if adopted {
+			unreadable = fmt.Errorf("annotation %s of %s was edited, and cannot be read; restore it", v1alpha1.AnnotationAdopted, holder.GetName())
+		}
 	}
-	adoption := &Adoption{}
-	if err := json.Unmarshal([]byte(record), adoption); err != nil || adoption.TrackingMethod == "" {
-		return nil, fmt.Errorf("annotation %s of argocd-cm was edited, and cannot be read; restore it", v1alpha1.AnnotationAdopted)
-	}
-	return adoption, nil
+	return nil, unreadable
 }
 
 // keepAdopted puts the adopted Argo CD's own values in place of the defaults in settings.
-func (r *rendering) keepAdopted(settings *corev1.ConfigMap) error {
+func (r *rendering) keepAdopted(settings *corev1.ConfigMap) {
 	adoption, existing := *r.Existing.Adoption, &r.Existing.Settings
-	if adoption.Keep == nil {
+	if adoption.Keep = maps.Clone(adoption.Keep); adoption.Keep == nil {
 		// A new ID would have to be stamped on every resource, which is a sync of everything.
-		adoption.Keep = []string{installationIDKey}
-		for _, key := range slices.Sorted(maps.Keys(settings.Data)) {
-			if value, set := existing.Data[key]; set && value != settings.Data[key] && key != installationIDKey && key != trackingMethodKey {
-				adoption.Keep = append(adoption.Keep, key)
+		adoption.Keep = map[string]KeptSetting{installationIDKey: {}}
+		for key, byDefault := range settings.Data {
+			if value, set := existing.Data[key]; set && value != byDefault && key != trackingMethodKey {
+				adoption.Keep[key] = KeptSetting{}
 			}
 		}
 	}
-	for _, key := range adoption.Keep {
-		delete(settings.Data, key)
-		if value, set := existing.Data[key]; set {
-			settings.Data[key] = value
+	for key, kept := range adoption.Keep {
+		if value, set := existing.Data[key]; len(existing.Data) > 0 && !kept.Overridden {
+			if kept.Value = nil; set {
+				kept.Value = &value
+			}
+		}
+		_, kept.Overridden = r.spec.Config[key]
+		adoption.Keep[key] = kept
+		if delete(settings.Data, key); kept.Value != nil {
+			settings.Data[key] = *kept.Value
 		}
 	}
 	settings.Data[trackingMethodKey] = adoption.TrackingMethod
-	settings.ResourceVersion = existing.ResourceVersion
+	settings.ResourceVersion, r.adoption = existing.ResourceVersion, &adoption
+}
 
-	record, err := json.Marshal(adoption)
-	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationAdopted, string(record))
+// writeRecords comes after patches, so that none can erase what later passes go by.
+func (r *rendering) writeRecords() error {
+	settings := Find[*corev1.ConfigMap](r.Objects, common.ArgoCDConfigMapName)
+	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationArgoCDVersion, r.Version)
+	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationScope, string(cmp.Or(r.spec.Scope, v1alpha1.ScopeNamespace)))
+	if r.adoption == nil {
+		return nil
+	}
+	record, err := json.Marshal(r.adoption)
+	for _, holder := range []*metav1.ObjectMeta{&settings.ObjectMeta, &Find[*corev1.Secret](r.Objects, common.ArgoCDSecretName).ObjectMeta} {
+		metav1.SetMetaDataAnnotation(holder, v1alpha1.AnnotationAdopted, string(record))
+	}
 	return err
 }

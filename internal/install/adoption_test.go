@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/argofleet/argofleet/internal/install"
 )
@@ -20,6 +21,7 @@ func TestAdoptionRefusesToLoseAnythingAndPinsTracking(t *testing.T) {
 		{"", install.Found{Version: "v3.0.0", ClusterWide: true}, "set scope: Cluster"},
 		{"", install.Found{Version: "v3.0.0", HA: true}, "set ha.enabled"},
 		{"", install.Found{Version: "v3.0.0", Shards: 3}, "its controller has 3 shards"},
+		{"", install.Found{Strangers: []string{"StatefulSet cd-argocd-application-controller"}}, "a second Argo CD would start"},
 		{"", install.Found{}, "does not tell its version"},
 		{"", install.Found{Version: "v2.13.1"}, "&{label"},
 		{"", install.Found{Version: "v3.0.0"}, "&{annotation"},
@@ -32,23 +34,42 @@ func TestAdoptionRefusesToLoseAnythingAndPinsTracking(t *testing.T) {
 	}
 }
 
-func TestAnAdoptedArgoCDKeepsItsOwnSettingsOnEveryLaterPass(t *testing.T) {
-	given := input(t, latest, "config: {exec.enabled: 'true'}")
-	given.Existing.Adoption = &install.Adoption{TrackingMethod: "label"}
-	given.Existing.Settings.Data = map[string]string{"resource.exclusions": "theirs", "exec.enabled": "false"}
-	for range 2 {
-		settings := install.Find[*corev1.ConfigMap](render(t, given).Objects, "argocd-cm")
-		for key, want := range map[string]string{
-			"resource.exclusions": "theirs", "application.resourceTrackingMethod": "label", "installationID": "", "exec.enabled": "true",
-		} {
-			if settings.Data[key] != want {
-				t.Errorf("%s is %q, want %q", key, settings.Data[key], want)
-			}
+func TestAnAdoptedArgoCDKeepsItsOwnSettingsWhateverHappensLater(t *testing.T) {
+	existing := install.Existing{Adoption: &install.Adoption{TrackingMethod: "label"}}
+	existing.Settings.Data = map[string]string{"resource.exclusions": "theirs"}
+	for _, step := range []struct {
+		spec         string
+		loseSettings bool
+		want         string
+	}{
+		{"", false, "theirs,label,"},
+		{"config: {resource.exclusions: ours, installationID: new}", false, "ours,label,new"},
+		{"", false, "theirs,label,"},
+		{"patches: [{target: {name: argocd-(cm|secret)}, patch: '[{op: add, path: /metadata/annotations, value: {}}]'}]", false, "theirs,label,"},
+		{"", true, "theirs,label,"},
+	} {
+		given := input(t, latest, step.spec)
+		if given.Existing = existing; step.loseSettings {
+			given.Existing.Settings = corev1.ConfigMap{}
+		}
+		objects := render(t, given).Objects
+		existing.Settings = *install.Find[*corev1.ConfigMap](objects, "argocd-cm")
+		data := existing.Settings.Data
+		if got := data["resource.exclusions"] + "," + data["application.resourceTrackingMethod"] + "," + data["installationID"]; got != step.want {
+			t.Errorf("%+v gave %s", step, got)
 		}
 		var err error
-		given.Existing.Settings = *settings
-		given.Existing.Adoption, err = install.ReadAdoption(settings)
+		existing.Adoption, err = install.ReadAdoption(&corev1.ConfigMap{}, install.Find[*corev1.Secret](objects, "argocd-secret"))
 		must(t, err)
+	}
+}
+
+func TestAnAdoptedServersOwnParamsShapeItsIngress(t *testing.T) {
+	given := input(t, latest, "server: {host: a.example.com, ingress: {}}")
+	given.Existing.Params.Data = map[string]string{"server.insecure": "true", "server.rootpath": "/cd"}
+	route := install.Find[*networkingv1.Ingress](render(t, given).Objects, install.ServerName).Spec.Rules[0].HTTP.Paths[0]
+	if got := route.Path + " " + route.Backend.Service.Port.Name; got != "/cd http" {
+		t.Errorf("the route is %s", got)
 	}
 }
 

@@ -22,6 +22,9 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 )
 
+// maxPatchedSize is about the most that an API server stores.
+const maxPatchedSize = 1 << 20
+
 func (r *rendering) applyPatches() error {
 	for i, given := range r.spec.Patches {
 		patch, err := parsePatch(given)
@@ -87,6 +90,11 @@ func parsePatch(given v1alpha1.Patch) (*patch, error) {
 	if body[0] != '[' && body[0] != '{' {
 		return nil, errors.New("it is neither a strategic merge patch, which is an object, nor a JSON patch, which is a list")
 	}
+	// Each copy can double an object, so a kilobyte of them would exhaust the operator.
+	var operations []map[string]any
+	if yaml.Unmarshal(body, &operations) == nil && slices.ContainsFunc(operations, func(operation map[string]any) bool { return operation["op"] == "copy" }) {
+		return nil, errors.New("op copy is not supported; use add, with the value written out")
+	}
 	if given.Target != nil {
 		p.target = *given.Target
 	} else if named, err := kyaml.Parse(p.body); err == nil && body[0] == '{' && named.GetKind() != "" && named.GetName() != "" {
@@ -130,6 +138,9 @@ func (p *patch) apply(object manifest.Object) (manifest.Object, error) {
 	text, err := p.filter(object)
 	if err != nil || text == nil {
 		return nil, err
+	}
+	if len(text) > maxPatchedSize {
+		return nil, errors.New("the result is larger than 1 MiB")
 	}
 	patched, err := manifest.Decode(text)
 	if err != nil {

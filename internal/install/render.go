@@ -36,6 +36,8 @@ type Input struct {
 type Existing struct {
 	// Settings is argocd-cm, and KnownHosts argocd-ssh-known-hosts-cm. Each is blank until it exists.
 	Settings, KnownHosts corev1.ConfigMap
+	// Params is argocd-cmd-params-cm. It is read only for an adopted Argo CD.
+	Params corev1.ConfigMap
 	// Adoption is set for an Argo CD that something else installed.
 	Adoption *Adoption
 	// Projects holds those of the spec's projects that have roles.
@@ -75,6 +77,7 @@ func Render(input Input) (*Rendered, error) {
 		r.exposeServer,
 		// No patch sees a credential, so no patch's error can quote one.
 		r.applyPatches,
+		r.writeRecords,
 		r.renameClusterRoles,
 		r.countReplicas,
 		r.spellOutStrategies,
@@ -97,6 +100,8 @@ type rendering struct {
 	Input
 	Rendered
 	spec *v1alpha1.ArgoCDInstanceSpec
+	// adoption is the record to store, if there is one.
+	adoption *Adoption
 }
 
 func (r *rendering) copyUpstream() error {

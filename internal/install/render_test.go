@@ -36,6 +36,7 @@ var refusedSpecs = map[string]string{
 	serverPatch("[{op: replace, path: /metadata/namespace, value: kube-system}]"):      "cannot change a kind, a name or a namespace",
 	serverPatch("[{op: replace, path: /metadata/name, value: other}]"):                 "cannot change a kind, a name or a namespace",
 	serverPatch("[{op: replace, path: /spec/template/spec/containers, value: []}]"):    "has no container",
+	serverPatch("[{op: copy, from: /metadata, path: /metadata/a}]"):                    "op copy is not supported",
 	serverPatch("$patch: delete"):                                                      "there is no Deployment argocd-server",
 	`rbac: {policy: "g, a, role:admin\np, a, applications, get"}`:                      "spec.rbac.policy, line 2",
 	"config: {'a key': b}":                                                             `spec.config has key "a key"`,

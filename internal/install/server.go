@@ -26,7 +26,7 @@ func (r *rendering) exposeServer() error {
 func (r *rendering) ingress(given *v1alpha1.ServerIngress) *networkingv1.Ingress {
 	ingress := &networkingv1.Ingress{TypeMeta: manifest.TypeMeta(manifest.Ingress), ObjectMeta: r.meta(ServerName)}
 	host, port := strings.ToLower(r.spec.Server.Host), "http"
-	if !insecure(r.spec) {
+	if !r.insecure() {
 		// A server with TLS redirects plain requests to itself, for ever. Most controllers go by the port's name.
 		port, ingress.Annotations = "https", map[string]string{"nginx.ingress.kubernetes.io/backend-protocol": "HTTPS"}
 	}
@@ -38,7 +38,7 @@ func (r *rendering) ingress(given *v1alpha1.ServerIngress) *networkingv1.Ingress
 		ingress.Spec.TLS = []networkingv1.IngressTLS{{Hosts: []string{host}, SecretName: given.TLSSecretName}}
 	}
 	route := networkingv1.HTTPIngressPath{
-		Path: rootPath(r.spec), PathType: new(networkingv1.PathTypePrefix),
+		Path: r.rootPath(), PathType: new(networkingv1.PathTypePrefix),
 		Backend: networkingv1.IngressBackend{Service: &networkingv1.IngressServiceBackend{Name: ServerName, Port: networkingv1.ServiceBackendPort{Name: port}}},
 	}
 	ingress.Spec.Rules = []networkingv1.IngressRule{{
@@ -54,7 +54,7 @@ func (i *Input) URL(service *corev1.Service) string {
 		return configured
 	}
 	if spec.Server.Host != "" {
-		return hostURL(spec)
+		return i.hostURL()
 	}
 	if own := strings.TrimSpace(i.Existing.Settings.Data[urlKey]); own != "" && i.Existing.Adoption != nil {
 		return own
@@ -68,26 +68,34 @@ func (i *Input) URL(service *corev1.Service) string {
 	if strings.Contains(host, ":") {
 		host = "[" + host + "]"
 	}
-	return urlAt(spec, host, insecure(spec))
+	return i.urlAt(host, i.insecure())
 }
 
 // hostURL takes a host to have TLS even when the server has none: that is what server.insecure is for.
-func hostURL(spec *v1alpha1.ArgoCDInstanceSpec) string {
-	return urlAt(spec, strings.ToLower(spec.Server.Host), false)
+func (i *Input) hostURL() string {
+	return i.urlAt(strings.ToLower(i.Instance.Spec.Server.Host), false)
 }
 
-func urlAt(spec *v1alpha1.ArgoCDInstanceSpec, host string, plain bool) string {
+func (i *Input) urlAt(host string, plain bool) string {
 	scheme := "https://"
 	if plain {
 		scheme = "http://"
 	}
-	return scheme + host + strings.TrimSuffix(rootPath(spec), "/")
+	return scheme + host + strings.TrimSuffix(i.rootPath(), "/")
 }
 
-func rootPath(spec *v1alpha1.ArgoCDInstanceSpec) string {
-	return path.Join("/", strings.TrimSpace(spec.Params["server.rootpath"]))
+func (i *Input) rootPath() string {
+	return path.Join("/", i.param("server.rootpath"))
 }
 
-func insecure(spec *v1alpha1.ArgoCDInstanceSpec) bool {
-	return strings.EqualFold(strings.TrimSpace(spec.Params["server.insecure"]), "true")
+func (i *Input) insecure() bool {
+	return strings.EqualFold(i.param("server.insecure"), "true")
+}
+
+func (i *Input) param(key string) string {
+	value, inSpec := i.Instance.Spec.Params[key]
+	if !inSpec {
+		value = i.Existing.Params.Data[key]
+	}
+	return strings.TrimSpace(value)
 }

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	_ "embed" // for the health checks
 	"fmt"
 	"maps"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/argoproj/argo-cd/v2/common"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
@@ -45,13 +43,9 @@ func (r *rendering) writeSettings() error {
 	}
 	settings := r.mergeData(common.ArgoCDConfigMapName, defaults)
 	if r.Existing.Adoption != nil {
-		if err := r.keepAdopted(settings); err != nil {
-			return err
-		}
+		r.keepAdopted(settings)
 	}
 	r.mergeData(settings.Name, r.typedSettings(), r.spec.Config)
-	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationArgoCDVersion, r.Version)
-	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationScope, string(cmp.Or(r.spec.Scope, v1alpha1.ScopeNamespace)))
 	return nil
 }
 
@@ -59,7 +53,7 @@ func (r *rendering) writeSettings() error {
 func (r *rendering) typedSettings() map[string]string {
 	settings := map[string]string{}
 	if r.spec.Server.Host != "" {
-		settings[urlKey] = hostURL(r.spec)
+		settings[urlKey] = r.hostURL()
 	}
 	if enabled := r.spec.Admin.Enabled; enabled != nil {
 		settings["admin.enabled"] = strconv.FormatBool(*enabled)

@@ -23,4 +23,7 @@ func TestReadySaysWhyPodsDoNotComeAndRecovers(t *testing.T) {
 	rig.Becomes(t, "the controller's pod existing", true, func() bool { return home.Exists(manifest.Pod, "argocd-application-controller-0") })
 	home.Apply(rig.Instance())
 	home.AwaitReady(rig.InstanceKind, "main")
+
+	home.Patch(manifest.Deployment, "argocd-repo-server", "spec: {replicas: 0}")
+	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonPodsNotReady, "argocd-repo-server: it is scaled to zero")
 }

@@ -115,3 +115,23 @@ func TestARepositoryFollowsItsSecretAndOutlastsIt(t *testing.T) {
 	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonSecretNotFound)
 	rig.Equal(t, "the last good password", home.Secret(name, "password"), "two")
 }
+
+func TestAPasswordGoesWithItsAccount(t *testing.T) {
+	t.Parallel()
+	home := installed(t, "accounts: [{name: ada, login: true}]")
+	home.Patch(manifest.Secret, "argocd-secret", "stringData: {accounts.ada.password: hash, accounts.other.password: hash}")
+	home.Settle()
+	rig.Equal(t, "the hash while the account exists", home.Secret("argocd-secret", "accounts.ada.password"), "hash")
+	home.Apply(rig.Instance())
+	rig.Becomes(t, "its hash", "", func() string { return home.Secret("argocd-secret", "accounts.ada.password") })
+	home.Settle()()
+	rig.Equal(t, "a hand-added hash", home.Secret("argocd-secret", "accounts.other.password"), "hash")
+}
+
+func TestARepositoryThatIsAlsoDeclaredByHandIsAWarning(t *testing.T) {
+	t.Parallel()
+	home := shared.Namespace(t)
+	home.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: from-the-ui, labels: {argocd.argoproj.io/secret-type: repository}},
+  stringData: {url: "https://git.example.com/apps"}}`, rig.Instance("repositories: [{url: 'https://git.example.com/apps.git'}]"))
+	home.AwaitEvent("main", v1alpha1.EventNoEffect, "Secret from-the-ui declares the same repository")
+}

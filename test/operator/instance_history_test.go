@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"encoding/base64"
 	"fmt"
 	"maps"
 	"reflect"
@@ -130,9 +131,17 @@ func dropVarying(object *unstructured.Unstructured) {
 			port["nodePort"] = "allocated"
 		}
 	}
-	if data, _ := object.Object["data"].(map[string]any); object.GetKind() == manifest.Secret.Kind && !strings.HasPrefix(object.GetName(), "repo-") {
-		for key := range data {
-			data[key] = "generated"
+	if data, _ := object.Object["data"].(map[string]any); object.GetKind() == manifest.Secret.Kind {
+		for key, value := range data {
+			text, _ := base64.StdEncoding.DecodeString(fmt.Sprint(value))
+			data[key] = string(text)
+			if strings.HasSuffix(key, ".tokens") {
+				data[key] = fmt.Sprint(len(argocd.ParseTokens(text)), " tokens")
+			} else if generatedKey.MatchString(key) {
+				data[key] = "generated"
+			}
 		}
 	}
 }
+
+var generatedKey = regexp.MustCompile(`^(auth|token|k|server\.secretkey|admin\.password.*)$`)

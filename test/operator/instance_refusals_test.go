@@ -21,6 +21,7 @@ var refusedInstances = []struct{ field, reason, phrase string }{
 	{patch("Deployment", "argocd-server", "spec: {selector: {matchLabels: {a: b}}}"), v1alpha1.ReasonInvalidSpec, "refuses Deployment argocd-server"},
 	{"rbac: {policy: 'p, a, applications, get'}", v1alpha1.ReasonInvalidSpec, "spec.rbac.policy, line 1"},
 	{"components: {redis: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}", v1alpha1.ReasonInvalidSpec, "refuses Deployment argocd-redis"},
+	{"components: {server: {env: [{name: A, value: b, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}}", v1alpha1.ReasonInvalidSpec, "valueFrom"},
 	{"projects: [{name: car, spec: {sourceRepo: []}}]", v1alpha1.ReasonInvalidSpec, "sourceRepo"},
 
 	// Each of these would give a tenant more than they have.

@@ -2,9 +2,12 @@ package operator
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
@@ -95,6 +98,20 @@ func TestDriftIsUndoneAndHandAddedKeysSurvive(t *testing.T) {
 	rig.Equal(t, "a hand-added key", home.Setting("argocd-cm", "ui.bannerurl"), "by-hand")
 	rig.Equal(t, "the Service's type", home.Field(manifest.Service, "argocd-server", "spec", "type"), `"ClusterIP"`)
 	rig.Equal(t, "its annotation", home.Field(manifest.Service, "argocd-server", "metadata", "annotations", "a"), "null")
+}
+
+func TestAVariableSetByHandIsRestored(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	variables := func() string {
+		env := rig.Find[appsv1.Deployment](home, "argocd-server").Spec.Template.Spec.Containers[0].Env
+		return rig.JSON(slices.SortedFunc(slices.Values(env), func(a, b corev1.EnvVar) int { return strings.Compare(a.Name, b.Name) }))
+	}
+	before := variables()
+	_, err := shared.Management.Kubectl(t.Context(), "", "-n", home.Name, "set", "env", "deployment/argocd-server", "ARGOCD_SERVER_LOG_LEVEL=debug")
+	rig.Must(t, err)
+	rig.Becomes(t, "the variables being as before", true, func() bool { return variables() == before })
+	home.Settle()()
 }
 
 func TestClusterScopeNeedsATrustedNamespace(t *testing.T) {
