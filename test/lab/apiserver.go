@@ -78,7 +78,7 @@ func (c *Cluster) apiServerCommand() command {
 	if c.lab.hasRealPods() {
 		reconciler = "lease"
 	}
-	return c.command("kube-apiserver",
+	server := c.command("kube-apiserver",
 		"--etcd-servers=http://"+c.etcdPort.address(),
 		"--bind-address="+c.lab.host,
 		"--advertise-address="+c.lab.host,
@@ -102,4 +102,6 @@ func (c *Cluster) apiServerCommand() command {
 		// In megabytes. Rotation would hide earlier requests from Writes.
 		"--audit-log-maxsize=1000000",
 	)
+	server.args = append(server.args, c.webhookFlags...)
+	return server
 }

@@ -14,6 +14,8 @@ import (
 type ClusterOptions struct {
 	// Nodes adds a scheduler and a simulated node. Without them pods stay Pending.
 	Nodes bool
+	// TokenWebhook is the http URL that reviews the tokens the API server does not know, as EKS's authenticator does.
+	TokenWebhook string
 }
 
 // Cluster is a running Kubernetes control plane.
@@ -34,6 +36,8 @@ type Cluster struct {
 	tokens   map[string]string
 	etcdPort port
 	apiPort  port
+
+	webhookFlags []string
 
 	mu        sync.Mutex
 	apiServer *process
@@ -58,6 +62,9 @@ func (c *Cluster) start(ctx context.Context, options ClusterOptions) (err error)
 		return err
 	}
 	if err := c.writeCredentials(); err != nil {
+		return err
+	}
+	if err := c.useTokenWebhook(options.TokenWebhook); err != nil {
 		return err
 	}
 	if err := c.startEtcd(ctx); err != nil {
