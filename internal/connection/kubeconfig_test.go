@@ -192,7 +192,7 @@ func TestTheServerIsKeptAsGivenButForSchemeAndTrailingSlash(t *testing.T) {
 		"https://AB12CD.gr7.eks.example.com":            "https://AB12CD.gr7.eks.example.com",
 		"https://rancher.example.com/k8s/clusters/c-1/": "https://rancher.example.com/k8s/clusters/c-1",
 		"https://prod.example.com:443":                  "https://prod.example.com:443",
-		" HTTPS://prod.example.com// ":                  "https://prod.example.com",
+		"  HTTPS://prod.example.com//  ":                "https://prod.example.com",
 		"prod.example.com:6443":                         "https://prod.example.com:6443",
 		"192.0.2.1":                                     "https://192.0.2.1",
 		"[2001:db8::1]:6443":                            "https://[2001:db8::1]:6443",

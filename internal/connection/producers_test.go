@@ -1,7 +1,6 @@
 package connection_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/argofleet/argofleet/internal/connection"
@@ -84,7 +83,7 @@ func TestTheFieldThatAMessageNamesCompletesTheSecret(t *testing.T) {
 		{"GKE with a password", "connection.tokenSecretRef", keys{"kubeconfig": withUser("username: admin", "password: hunter2")}, token, source(prod, "", bearer)},
 		{"AKS with kubelogin", "connection.tokenSecretRef", keys{"kubeconfig": p.at(prod, withExec("kubelogin get-token --client-secret hunter2"))},
 			token, source(prod, p.ca, bearer)},
-		{"no user", "connection.tokenSecretRef", keys{"kubeconfig": plain[:strings.Index(plain, "users:")]}, token, source(prod, "", bearer)},
+		{"no user", "connection.tokenSecretRef", keys{"kubeconfig": without("users:\n- name: admin\n  user:\n    token: hunter2")}, token, source(prod, "", bearer)},
 		{"vcluster", "set connection.server to the vcluster's Service, as in https://NAME.NAMESPACE, and connection.tlsServerName",
 			keys{"config": p.at("https://localhost:8443", p.withPair()), "certificate-authority": p.ca}, server, source(prod, p.ca, p.pair())},
 		{"Terraform", "connection.eks: {name: prod, region: eu-west-1}", terraform, aws, source(eks, p.ca, connection.Credential{})},
