@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"regexp"
@@ -108,40 +107,4 @@ func explainNetwork(err error) string {
 func timedOut(err error) bool {
 	network, ok := errors.AsType[net.Error](err)
 	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || ok && network.Timeout()
-}
-
-// explainSignIn words a failure to get credentials.
-func explainSignIn(id Identity, err error) *Error {
-	operation := innermostOperation(err)
-	_, unreadable := errors.AsType[*fs.PathError](err)
-	switch {
-	case unreadable:
-		return errorf(NoIdentity, "the operator cannot read the token file of its AWS identity; restart its pod, so that IRSA or Pod Identity mounts it")
-	case operation == "AssumeRoleWithWebIdentity":
-		return request{
-			action: "sts:AssumeRoleWithWebIdentity", subject: "the operator's own IAM role", caller: "the operator's ServiceAccount",
-			whenDenied: "name the cluster's OIDC provider and that ServiceAccount in the role's trust policy",
-		}.explain(err)
-	case operation == "GetCredentials":
-		return errorf(NoIdentity, "eks-auth:AssumeRoleForPodIdentity: the Pod Identity agent gave the operator no credentials; check that the agent runs, and that the role trusts pods.eks.amazonaws.com for sts:AssumeRole and sts:TagSession")
-	case operation == "AssumeRole" || id.Keys != nil:
-		return request{
-			action: "sts:AssumeRole", subject: id.RoleARN, caller: id.source(),
-			whenDenied: "check that the role exists, that its trust policy names that identity and this externalID, and that the identity is allowed sts:AssumeRole (with Pod Identity, also sts:TagSession)",
-		}.explain(err)
-	case operation == "" && timedOut(err):
-		return errorf(Failed, "no AWS credentials arrived in time; check that the operator can reach STS, and has an identity by IRSA or Pod Identity")
-	}
-	return errorf(NoIdentity, "the operator has no AWS identity; give its ServiceAccount a role by IRSA or Pod Identity, or set credentialsSecretRef")
-}
-
-// innermostOperation finds the step that failed, as one step's credentials come from another.
-func innermostOperation(err error) (name string) {
-	for {
-		operation, ok := errors.AsType[*smithy.OperationError](err)
-		if !ok {
-			return name
-		}
-		name, err = operation.Operation(), operation.Err
-	}
 }

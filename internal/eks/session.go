@@ -2,6 +2,7 @@ package eks
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -42,9 +43,9 @@ func (s *Service) session(ctx context.Context, id Identity) (*session, error) {
 	if err != nil {
 		return nil, errorf(NoIdentity, "the operator's AWS configuration does not load; check the AWS_ variables of its Deployment, and the files that they name")
 	}
-	loaded.Credentials = s.renewEarly(loaded.Credentials)
+	loaded.Credentials = s.renewEarly(loaded.Credentials, ownIdentityExplainer(loaded.Credentials))
 	if id.RoleARN != "" {
-		loaded.Credentials = s.renewEarly(assumeRole(loaded, id))
+		loaded.Credentials = s.renewEarly(assumeRole(loaded, id), assumeRoleRequest(id).explain)
 	}
 	created := &session{config: loaded}
 	s.sessions.Add(key, created)
@@ -60,8 +61,6 @@ func (s *Service) loadOptions(id Identity) []func(*config.LoadOptions) error {
 		// In the other modes each client opens connections of its own, and "auto" asks the metadata service.
 		config.WithDefaultsMode(aws.DefaultsModeLegacy),
 		config.WithEndpointCredentialOptions(func(o *endpointcreds.Options) { o.HTTPClient = s.client }),
-		// A window would make the SDK report an expiry earlier than the real one.
-		config.WithCredentialsCacheOptions(func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = 0 }),
 	}
 	if keys := id.Keys; keys != nil {
 		static := credentials.NewStaticCredentialsProvider(keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken)
@@ -89,29 +88,39 @@ func assumeRole(source aws.Config, id Identity) aws.CredentialsProvider {
 	})
 }
 
-// renewEarly caches credentials until shortly before they expire.
-func (s *Service) renewEarly(provider aws.CredentialsProvider) aws.CredentialsProvider {
+// renewEarly caches credentials until shortly before they expire, and words a
+// failure with explain, unless an earlier step already has.
+func (s *Service) renewEarly(provider aws.CredentialsProvider, explain func(error) *Error) aws.CredentialsProvider {
 	cache, isCached := provider.(*aws.CredentialsCache)
 	if !isCached {
 		cache = aws.NewCredentialsCache(provider)
 	}
 	return aws.CredentialsProviderFunc(func(ctx context.Context) (aws.Credentials, error) {
 		held, err := cache.Retrieve(ctx)
-		if err != nil || !held.CanExpire || held.Expires.Sub(s.now()) > renewSessionBefore {
-			return held, err
+		// When it cannot renew credentials, the SDK returns the old ones, even expired.
+		if err == nil && held.CanExpire && held.Expires.Sub(s.now()) <= renewSessionBefore {
+			cache.Invalidate()
+			held, err = cache.Retrieve(ctx)
 		}
+		if err == nil {
+			return held, nil
+		}
+		// The SDK would repeat a refusal for some seconds after its cause is mended.
 		cache.Invalidate()
-		return cache.Retrieve(ctx)
+		if earlier, ok := errors.AsType[*Error](err); ok {
+			return aws.Credentials{}, earlier
+		}
+		return aws.Credentials{}, explain(err)
 	})
 }
 
 // signIn fetches the credentials ahead of a request, so that a failure is put down to the step that failed.
 func (s *Service) signIn(ctx context.Context, id Identity, from *session) (aws.Credentials, error) {
 	held, err := from.config.Credentials.Retrieve(ctx)
-	if err != nil {
-		return aws.Credentials{}, s.noted(id, explainSignIn(id, err))
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return held, s.noted(id, failure)
 	}
-	return held, nil
+	return held, err
 }
 
 // configFor returns the configuration for one call's requests.
