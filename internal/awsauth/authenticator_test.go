@@ -51,7 +51,7 @@ func TestTheAuthenticatorReadsWhatWeWrite(t *testing.T) {
 		if err != nil || len(before) == 0 {
 			t.Fatalf("%s is no fixture: %v", layout, err)
 		}
-		merge(t, configMap, "prod", true, Grant{ops.PrincipalARN, "Edit"}, ann)
+		merge(t, configMap, true, Grant{ops.PrincipalARN, "Edit"}, ann)
 		wantEqual(t, []string{"argofleet:edit"}, groupsOf(configMap, iam+"role/ops"))
 		wantEqual(t, []string{"argofleet:view"}, groupsOf(configMap, ann.PrincipalARN))
 		_, after, err := othersIn(configMap)
@@ -77,7 +77,7 @@ func FuzzMerge(f *testing.F) {
 		if _, _, err := othersIn(original); err == nil && !slices.Contains(groupsOf(configMap, iam+"role/ops"), Group(level)) {
 			t.Errorf("EKS does not give %s by %s", level, configMap.Data["mapRoles"])
 		}
-		merge(t, configMap, "prod", false, wanted...)
+		merge(t, configMap, false, wanted...)
 		if _, err := Merge(configMap, "prod", nil); err == nil {
 			wantOthersKept(t, original, configMap)
 			wantEqual(t, "", configMap.Annotations[annotation])

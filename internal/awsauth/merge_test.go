@@ -41,10 +41,10 @@ func withRoles(text string) *corev1.ConfigMap {
 	return &corev1.ConfigMap{Data: map[string]string{"mapRoles": text}}
 }
 
-func merge(t *testing.T, configMap *corev1.ConfigMap, owner string, wantChange bool, wanted ...Grant) {
+func merge(t *testing.T, configMap *corev1.ConfigMap, wantChange bool, wanted ...Grant) {
 	t.Helper()
 	before := configMap.DeepCopy()
-	changed, err := Merge(configMap, owner, wanted)
+	changed, err := Merge(configMap, "prod", wanted)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,37 +65,37 @@ func TestMergeAddsChangesAndRemoves(t *testing.T) {
 	configMap.Data["mapAccounts"] = `["444455556666"]`
 	original := configMap.DeepCopy().Data
 
-	merge(t, configMap, "prod", true, ops, ann)
+	merge(t, configMap, true, ops, ann)
 	wantEqual(t, map[string]string{"mapRoles": nodes + opsEntry, "mapUsers": annEntry, "mapAccounts": original["mapAccounts"]}, configMap.Data)
 	wantEqual(t, map[string]string{annotation: `["` + iam + `role/ops","` + iam + `user/people/ann"]`}, configMap.Annotations)
-	merge(t, configMap, "prod", false, ann, Grant{iam + "role/OPS", "Admin"}, ops)
+	merge(t, configMap, false, ann, Grant{iam + "role/OPS", "Admin"}, ops)
 
-	merge(t, configMap, "prod", true, Grant{ops.PrincipalARN, "Edit"}, ann)
+	merge(t, configMap, true, Grant{ops.PrincipalARN, "Edit"}, ann)
 	wantEqual(t, nodes+strings.Replace(opsEntry, "system:masters", "argofleet:edit", 1), configMap.Data["mapRoles"])
 
-	merge(t, configMap, "prod", true)
+	merge(t, configMap, true)
 	wantEqual(t, original, configMap.Data)
 	wantEqual(t, map[string]string{}, configMap.Annotations)
-	merge(t, configMap, "prod", false)
+	merge(t, configMap, false)
 }
 
 func TestMergeStartsFromNothing(t *testing.T) {
 	for _, configMap := range []*corev1.ConfigMap{{}, withRoles(" \n"), withRoles(`""`), withRoles("''"), withRoles("``"), withRoles("[]"), withRoles("null"), withRoles("---\n")} {
-		merge(t, configMap, "prod", false)
-		merge(t, configMap, "prod", true, ops)
+		merge(t, configMap, false)
+		merge(t, configMap, true, ops)
 		wantEqual(t, opsEntry, configMap.Data["mapRoles"])
 	}
 }
 
 func TestMergeKeepsAListThatIsOnlyComments(t *testing.T) {
 	configMap := withRoles("# - rolearn: off\n")
-	merge(t, configMap, "prod", true, ops)
+	merge(t, configMap, true, ops)
 	wantEqual(t, "# - rolearn: off\n\n"+opsEntry, configMap.Data["mapRoles"])
 }
 
 func TestMergeUndoesDriftAndKeepsAddedGroups(t *testing.T) {
 	configMap := withRoles(strings.Replace(opsEntry, "system:masters", "argofleet:view\n    - oncall", 1) + opsEntry)
-	merge(t, configMap, "prod", true, ops)
+	merge(t, configMap, true, ops)
 	wantEqual(t, strings.Replace(opsEntry, "system:masters", "oncall\n    - system:masters", 1), configMap.Data["mapRoles"])
 }
 
@@ -106,10 +106,10 @@ func TestMergeLeavesOtherEntriesAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			configMap := withRoles(theirs)
-			merge(t, configMap, "prod", false, ops)
+			merge(t, configMap, false, ops)
 			// The annotation is stale after another tool has replaced the data.
 			configMap.Annotations = map[string]string{annotation: `["` + iam + `role/ops"]`}
-			merge(t, configMap, "prod", true)
+			merge(t, configMap, true)
 			wantEqual(t, theirs, configMap.Data["mapRoles"])
 		})
 	}
@@ -118,7 +118,7 @@ func TestMergeLeavesOtherEntriesAlone(t *testing.T) {
 func TestMergeFindsItsEntriesWithoutTheAnnotation(t *testing.T) {
 	copied := strings.Replace(opsEntry, "role/ops", "role/dev", 1)
 	configMap := withRoles(nodes + opsEntry + copied)
-	merge(t, configMap, "prod", true)
+	merge(t, configMap, true)
 	wantEqual(t, nodes+copied, configMap.Data["mapRoles"])
 }
 
@@ -150,5 +150,5 @@ func TestMergeRefuses(t *testing.T) {
 }
 
 func TestABrokenMapDoesNotHoldUpAnOwnerWithNoEntries(t *testing.T) {
-	merge(t, withRoles("- [broken"), "prod", false)
+	merge(t, withRoles("- [broken"), false)
 }

@@ -86,6 +86,6 @@ func TestACallToASilentServerEnds(t *testing.T) {
 	w.timeout = 200 * time.Millisecond
 	t.Setenv("AWS_ENDPOINT_URL_EKS", server.URL)
 	t.Setenv("AWS_ENDPOINT_URL_STS", server.URL)
-	wantProblem(t, w.describeMain(t, w.user("ann")), Failed, "in time")
+	wantProblem(t, w.describeMain(t, w.ann()), Failed, "in time")
 	wantProblem(t, w.describeMain(t, Identity{Region: own.Region, RoleARN: opsRole}), Failed, "in time")
 }

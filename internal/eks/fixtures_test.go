@@ -46,8 +46,8 @@ func (w world) setCluster(c awsfake.Cluster) {
 	w.fake.SetCluster(c)
 }
 
-func (w world) user(name string) Identity {
-	return Identity{Region: awsfake.Region, Keys: new(Keys(w.fake.AddUser(iam + "user/" + name)))}
+func (w world) ann() Identity {
+	return Identity{Region: awsfake.Region, Keys: new(Keys(w.fake.AddUser(iam + "user/ann")))}
 }
 
 func setEnv(t *testing.T, entries []string) {

@@ -47,7 +47,7 @@ func TestIRSAAndPodIdentity(t *testing.T) {
 func TestAssumeRoleWithAnExternalID(t *testing.T) {
 	w := newWorld(t)
 	w.fake.SetRole(awsfake.Role{ARN: opsRole, ExternalID: "right", Trusts: []string{iam + "user/ann"}})
-	id := w.user("ann")
+	id := w.ann()
 	id.RoleARN, id.ExternalID = opsRole, "right"
 	check(t, w.describeMain(t, id))
 	if got := w.username(t, id); got != opsSession+"argofleet" {
@@ -66,7 +66,7 @@ func TestAssumeRoleWithAnExternalID(t *testing.T) {
 
 func TestAWrongSecretKeyGetsNothingFromTheCachesOrTheOperator(t *testing.T) {
 	w := newWorld(t)
-	id := w.user("ann")
+	id := w.ann()
 	id.RoleARN = opsRole
 	check(t, w.describeMain(t, id))
 	w.username(t, id)
@@ -85,7 +85,7 @@ func TestAnOperatorWithoutAnIdentity(t *testing.T) {
 		wantProblem(t, w.describeMain(t, Identity{Region: own.Region, RoleARN: role}), NoIdentity, "IRSA", "credentialsSecretRef")
 	}
 	w.wantCalls(t, 0)
-	check(t, w.describeMain(t, w.user("ann")))
+	check(t, w.describeMain(t, w.ann()))
 }
 
 func TestASessionThatEndsEarlyIsReplaced(t *testing.T) {
