@@ -23,6 +23,7 @@ linters:
           - "**/internal/awsauth/**"
           - "**/internal/connection/**"
           - "**/internal/diagnose/**"
+          - "**/internal/discovery/**"
           - "**/internal/install/**"
           - "**/internal/manifest/**"
           - "**/internal/names/**"

@@ -18,7 +18,8 @@ const (
 
 // Repository declares a repository to Argo CD, or credentials for many.
 //
-// +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !self.prefix || has(self.secretRef)",message="a prefix only carries credentials, so it needs secretRef"
+// +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !self.prefix || has(self.secretRef) || has(self.ecr)",message="a prefix only carries credentials, so it needs secretRef or ecr"
+// +kubebuilder:validation:XValidation:rule="!(has(self.secretRef) && has(self.ecr))",message="set only one of secretRef and ecr"
 // +kubebuilder:validation:XValidation:rule="!has(self.prefix) || !self.prefix || !has(self.project) || self.project.size() == 0",message="a prefix applies to every project; remove project"
 type Repository struct {
 	// URL of the repository.
@@ -42,6 +43,20 @@ type Repository struct {
 	// SecretRef holds Argo CD's own credential keys, or those of a basic-auth or ssh-auth Secret.
 	// +optional
 	SecretRef *SecretReference `json:"secretRef,omitempty"`
+
+	// ECR logs in to Amazon's registry with the operator's own AWS identity, and renews
+	// that login. It takes the place of secretRef, and needs a trusted namespace.
+	// +optional
+	ECR *ECR `json:"ecr,omitempty"`
+}
+
+// ECR says how to log in to Amazon's registry.
+//
+// +structType=atomic
+type ECR struct {
+	// RoleARN is a role to assume first.
+	// +optional
+	RoleARN RoleARN `json:"roleARN,omitempty"`
 }
 
 // Project is an AppProject.

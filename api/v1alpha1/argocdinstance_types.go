@@ -122,6 +122,19 @@ type ArgoCDInstanceSpec struct {
 	// +kubebuilder:validation:MaxItems=64
 	Patches []Patch `json:"patches,omitempty"`
 
+	// Tenants are other namespaces that may refer to this instance.
+	// +optional
+	// +listType=map
+	// +listMapKey=namespace
+	// +kubebuilder:validation:MaxItems=256
+	Tenants []Tenant `json:"tenants,omitempty"`
+
+	// Discovery writes a ManagedCluster for each connection Secret that matches a rule.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	Discovery []DiscoveryRule `json:"discovery,omitempty"`
+
 	// Adopt takes over an Argo CD that is already in the namespace. It needs a trusted namespace.
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`

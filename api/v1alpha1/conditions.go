@@ -27,6 +27,7 @@ const (
 	ReasonNotPermitted    = "NotPermitted"
 	ReasonConflict        = "Conflict"
 	ReasonRequestFailed   = "RequestFailed"
+	ReasonAWSFailed       = "AWSRequestFailed"
 	ReasonSecretNotFound  = "SecretNotFound"
 	ReasonInvalidSecret   = "InvalidSecret"
 	ReasonInstanceMissing = "InstanceNotFound"
@@ -52,6 +53,7 @@ const (
 const (
 	ReasonUnreachable       = "Unreachable"
 	ReasonCredentialRefused = "CredentialRefused"
+	ReasonAccessFailed      = "AccessFailed"
 )
 
 // Reasons of a WorkloadApp, and of the entries of its status.blocked.
@@ -69,6 +71,10 @@ const (
 	EventChanged = "Changed"
 	// EventLeftBehind lists what a deletion did not remove, and why.
 	EventLeftBehind = "LeftBehind"
+	// EventRebuilt says that another cluster has taken a ManagedCluster's place.
+	EventRebuilt = "Rebuilt"
+	// EventNotDiscovered says why a Secret that matches a rule has no ManagedCluster.
+	EventNotDiscovered = "NotDiscovered"
 	// EventNoEffect names a part of the spec that is applied and does nothing, which is probably a typo.
 	EventNoEffect = "NoEffect"
 )

@@ -16,10 +16,20 @@ const (
 	// LabelApp is the entry of a WorkloadApp's spec.apps that an Application was made from.
 	LabelApp = "argofleet.io/app"
 
+	// LabelDiscoveredBy and LabelDiscoveredByNamespace name the instance whose rule wrote a ManagedCluster.
+	LabelDiscoveredBy          = "argofleet.io/discovered-by"
+	LabelDiscoveredByNamespace = "argofleet.io/discovered-by-namespace"
+
+	// LabelOutput marks a Secret that is written for a resource's author, and says what it holds.
+	LabelOutput = "argofleet.io/output"
+
 	// LabelRegistration marks the account on a managed cluster. It tells apart
 	// same-named ManagedClusters of different management clusters.
 	LabelRegistration = "argofleet.io/registration"
 )
+
+// AnnotationRotate, on a ManagedCluster, rotates its token each time that it gets a new value.
+const AnnotationRotate = "argofleet.io/rotate"
 
 // Annotations in which the operator keeps its state.
 const (
@@ -29,6 +39,8 @@ const (
 	AnnotationInstanceHash = "argofleet.io/instance-hash"
 	AnnotationClusterHash  = "argofleet.io/cluster-hash"
 	AnnotationWorkloadHash = "argofleet.io/workload-hash"
+	// AnnotationDiscoveryHash is the same, for a discovered ManagedCluster.
+	AnnotationDiscoveryHash = "argofleet.io/discovery-hash"
 
 	// AnnotationArgoCDVersion, on argocd-cm and on Argo CD's CRDs, is the release that was installed.
 	AnnotationArgoCDVersion = "argofleet.io/argocd-version"
@@ -43,12 +55,12 @@ const (
 
 	// AnnotationServer, on a cluster Secret, repeats its address for readers of metadata.
 	AnnotationServer = "argofleet.io/server"
-	// AnnotationRegistration, on a cluster Secret, is the value of LabelRegistration on its account.
+	// AnnotationRegistration, on a cluster Secret, holds as JSON the state of its account and token.
 	AnnotationRegistration = "argofleet.io/registration"
-	// AnnotationServiceAccount, on a cluster Secret, is the account in kube-system that its token belongs to.
-	AnnotationServiceAccount = "argofleet.io/service-account"
 	// AnnotationClusterUID, on a cluster Secret, is the UID of that cluster's kube-system namespace.
 	AnnotationClusterUID = "argofleet.io/cluster-uid"
-	// AnnotationIssuedAt, on a cluster Secret, is when its token was made, in RFC 3339.
-	AnnotationIssuedAt = "argofleet.io/issued-at"
+	// AnnotationToken, on a kubeconfig Secret, says which of the account's tokens it holds.
+	AnnotationToken = "argofleet.io/token"
+	// AnnotationLogin, on an ECR repository's Secret, says when its login is renewed, and for which role it is.
+	AnnotationLogin = "argofleet.io/login"
 )

@@ -4,14 +4,22 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // ClusterDeletionPolicy says what deleting a ManagedCluster does.
 //
-// +kubebuilder:validation:Enum=Unregister
+// +kubebuilder:validation:Enum=Unregister;Orphan
 type ClusterDeletionPolicy string
 
-// ClusterUnregister removes the cluster's Applications, its cluster Secret and
-// its account, and leaves its workloads running.
-const ClusterUnregister ClusterDeletionPolicy = "Unregister"
+const (
+	// ClusterUnregister removes the cluster's Applications, its cluster Secret and
+	// its account, and leaves its workloads running.
+	ClusterUnregister ClusterDeletionPolicy = "Unregister"
+	// ClusterOrphan leaves the cluster Secret and the account too.
+	ClusterOrphan ClusterDeletionPolicy = "Orphan"
+)
 
 // ManagedClusterSpec describes a cluster to register with Argo CD.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.connection.inCluster) || !(has(self.credential) || has(self.access) || has(self.kubeconfigSecret) || has(self.displayName))",message="inCluster takes no credential, access, kubeconfigSecret or displayName"
+// +kubebuilder:validation:XValidation:rule="!has(self.credential) || !has(self.credential.mode) || self.credential.mode != 'IAM' || has(self.connection.eks)",message="mode IAM needs connection.eks"
+// +kubebuilder:validation:XValidation:rule="!has(self.credential) || !has(self.credential.mode) || self.credential.mode != 'IAM' || !(has(self.kubeconfigSecret) || has(self.destinationNamespaces))",message="mode IAM makes no account, so it takes no kubeconfigSecret or destinationNamespaces"
 type ManagedClusterSpec struct {
 	// InstanceRef names the Argo CD to register with. It cannot be changed.
 	// +required
@@ -22,8 +30,50 @@ type ManagedClusterSpec struct {
 	// +required
 	Connection Connection `json:"connection"`
 
-	// DeletionPolicy is Unregister (the default): the cluster's Applications, its
-	// cluster Secret and its account are removed, and its workloads keep running.
+	// DisplayName is the cluster's name in Argo CD. Default: this resource's.
+	// +optional
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^(\S(.*\S)?)?$`
+	DisplayName string `json:"displayName,omitempty"`
+
+	// Credential says how Argo CD authenticates to the cluster.
+	// +optional
+	Credential Credential `json:"credential,omitzero"`
+
+	// DestinationNamespaces limits Argo CD's account to these, which are created if missing. Default: the whole cluster.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	DestinationNamespaces []NamespaceName `json:"destinationNamespaces,omitempty"`
+
+	// Vars become annotations of the cluster Secret. They are not secret.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Vars map[string]string `json:"vars,omitempty"`
+
+	// Shard pins the cluster to one replica of Argo CD's controller, counted from 0.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=255
+	Shard *int32 `json:"shard,omitempty"`
+
+	// Access lets IAM principals into an EKS cluster.
+	// +optional
+	// +listType=map
+	// +listMapKey=principalARN
+	// +kubebuilder:validation:MaxItems=64
+	Access []Access `json:"access,omitempty"`
+
+	// KubeconfigSecret, when set, gets a working kubeconfig for other tools, with a token of its own.
+	// +optional
+	KubeconfigSecret *KubeconfigSecret `json:"kubeconfigSecret,omitempty"`
+
+	// Adopt takes over a hand-made cluster Secret for the same server, in place.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
+	// DeletionPolicy is Unregister (the default), which removes the cluster Secret and the account,
+	// or Orphan, which leaves them. Both remove the cluster's Applications and leave its workloads running.
 	// +optional
 	DeletionPolicy ClusterDeletionPolicy `json:"deletionPolicy,omitempty"`
 
@@ -38,40 +88,6 @@ type ManagedClusterSpec struct {
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 }
-
-// Connection says how to reach a cluster.
-//
-// +kubebuilder:validation:XValidation:rule="has(self.secretRef) != has(self.inCluster)",message="set exactly one of secretRef and inCluster"
-// +kubebuilder:validation:XValidation:rule="has(self.inCluster) == has(oldSelf.inCluster)",message="inCluster cannot be added or removed; create a new ManagedCluster instead"
-type Connection struct {
-	// SecretRef names a Secret in this namespace that holds a kubeconfig. Its
-	// credential only makes Argo CD's own account, and never reaches Argo CD.
-	// +optional
-	SecretRef *ConnectionSecretReference `json:"secretRef,omitempty"`
-
-	// InCluster means the cluster that the instance's Argo CD runs in.
-	// +optional
-	InCluster *InCluster `json:"inCluster,omitempty"`
-}
-
-// ConnectionSecretReference names a kubeconfig inside a Secret.
-type ConnectionSecretReference struct {
-	// Name of the Secret.
-	// +required
-	Name ObjectName `json:"name"`
-
-	// Key that holds the kubeconfig. Default: the first of kubeconfig, value,
-	// config, admin.conf and value.yaml that is not empty.
-	// +optional
-	Key DataKey `json:"key,omitempty"`
-
-	// Context of the kubeconfig to use. Default: its current context, or its only one.
-	// +optional
-	Context Text `json:"context,omitempty"`
-}
-
-// InCluster selects the cluster that Argo CD runs in. It has no fields.
-type InCluster struct{}
 
 // ManagedClusterStatus reports on a cluster's registration.
 type ManagedClusterStatus struct {
@@ -103,6 +119,10 @@ type CredentialStatus struct {
 	// IssuedAt is when the token was made.
 	// +required
 	IssuedAt metav1.Time `json:"issuedAt"`
+
+	// ExpiresAt is when it stops working, if it does.
+	// +optional
+	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
 }
 
 // ManagedCluster registers a cluster with Argo CD, under an account of its own.

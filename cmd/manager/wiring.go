@@ -23,6 +23,7 @@ import (
 	"github.com/argofleet/argofleet/controllers/instance"
 	"github.com/argofleet/argofleet/controllers/workload"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/eks"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/index"
 	"github.com/argofleet/argofleet/internal/release"
@@ -87,14 +88,17 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	} else if err != nil {
 		return err
 	}
-	homes := home.NewRegistry(mgr, live)
-	instances := &instance.Controller{Live: live, Homes: homes, Releases: releases, Trust: tenancy.Policy{Trusted: options.trustedNamespaces}}
-	clusters := &cluster.Controller{Live: live, Homes: homes, Probes: &remote.Prober{Guard: remote.Guard{AllowLoopback: options.allowLoopback}}}
+	homes, trust, aws := home.NewRegistry(mgr, live), tenancy.Policy{Trusted: options.trustedNamespaces}, eks.NewService()
+	probes := &remote.Prober{Guard: remote.Guard{AllowLoopback: options.allowLoopback}}
+	instances := &instance.Controller{Live: live, Homes: homes, Releases: releases, Trust: trust, AWS: aws}
+	clusters := &cluster.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Probes: probes, Trust: trust, AWS: aws}
+	discoverer := &cluster.Discoverer{Live: live, Cache: mgr.GetCache(), Trust: trust}
 	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes}
 	return errors.Join(
 		mgr.Add(homes),
 		instances.SetupWithManager(ctx, mgr),
 		clusters.SetupWithManager(ctx, mgr),
+		discoverer.SetupWithManager(ctx, mgr),
 		workloads.SetupWithManager(ctx, mgr),
 	)
 }

@@ -65,7 +65,6 @@ rules:
   - argofleet.io
   resources:
   - argocdinstances
-  - managedclusters
   - workloadapps
   verbs:
   - get
@@ -80,6 +79,17 @@ rules:
   - workloadapps/status
   verbs:
   - patch
+- apiGroups:
+  - argofleet.io
+  resources:
+  - managedclusters
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
 - apiGroups:
   - argoproj.io
   resources:

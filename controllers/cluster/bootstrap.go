@@ -3,113 +3,177 @@ package cluster
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
-	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/connection"
 	"github.com/argofleet/argofleet/internal/manifest"
-	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/register"
 	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get
-
 // retryRefusedToken is how old a token that never worked gets before another is
 // tried. Behind a proxy that takes no ServiceAccount tokens, none ever will.
 const retryRefusedToken = 10 * time.Minute
 
-// bootstrap makes Argo CD's account with the source's credential, proves the account's token, and publishes it.
-func (p *pass) bootstrap(ctx context.Context, source *source, current *publication) *status.Outcome {
-	next := &publication{Cluster: argocd.Cluster{Name: p.cluster.Name, Server: source.Server}}
-	next.Config.TLS = argocd.TLSConfig{CAData: source.CA, ServerName: source.ServerName}
+// bootstrap makes Argo CD's account with the source's credential, proves a token, and publishes it.
+func (p *pass) bootstrap(ctx context.Context, source *source, current *publication) (*publication, error) {
+	next, err := p.successor(ctx, current, source.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	next.Namespaces = p.grant()
 	// Checked before minting too, so that a cluster which cannot be published gets no account.
 	key := manifest.Key(p.cluster)
 	if holder := p.reservations.reserve(key, p.home.Instance, source.Server); holder != key {
-		return status.Waiting(v1alpha1.ReasonConflict, "%s is being registered by ManagedCluster %s; remove one of the two", source.Server, holder).
+		return nil, status.Waiting(v1alpha1.ReasonConflict, "%s is being registered by ManagedCluster %s; remove one of the two", source.Server, holder).
 			RecheckAfter(recheckReservation)
 	}
-	if err := p.checkFree(ctx, next); err != nil {
+	if err = p.checkFree(ctx, next); err == nil && source.probe.Health == remote.Limited {
+		err = p.checkRights(ctx, source, next)
+	}
+	if err == nil {
+		err = p.mintAndPublish(ctx, source.Connection, current, next)
+	}
+	// One that cannot succeed must not stand in the way of one that can.
+	if err == nil || status.Of(err).Reason != v1alpha1.ReasonProgressing {
 		p.reservations.release(key)
-		return status.Of(err)
 	}
-	var err error
-	if next.registration, err = p.registrationID(ctx, current); err != nil {
-		return status.Of(err)
-	}
-	if next.probe, err = p.mint(ctx, source, current, next); err != nil {
-		return status.Of(err)
-	}
-	if err := p.publish(ctx, current, next); err != nil {
-		return status.Of(err)
-	}
-	p.reservations.release(key)
-	return p.judge(next, source)
+	return next, err
 }
 
-// mint fills in next's account and token, and returns the proof that they work.
-func (p *pass) mint(ctx context.Context, source *source, current, next *publication) (proof remote.Probe, err error) {
-	target, err := p.Probes.Guard.Connect(source.Connection)
+// rotate has the account replace its own token, and changes nothing else.
+func (p *pass) rotate(ctx context.Context, current *publication) (*publication, error) {
+	next, err := p.successor(ctx, current, current.connection().Endpoint)
 	if err != nil {
-		return proof, err
+		return nil, err
 	}
-	defer target.Close()
-	registration := register.New(target, manifest.Key(p.cluster), next.registration, p.journal.Changed)
-	account, err := registration.Ensure(ctx)
+	return next, p.mintAndPublish(ctx, current.connection(), current, next)
+}
+
+func (p *pass) checkRights(ctx context.Context, source *source, next *publication) error {
+	return p.withRegistration(source.Connection, next.ID, "cannot check "+source.origin, func(registration *register.Registration) error {
+		missing, err := registration.MissingRights(ctx, next.Namespaces, p.mode() == v1alpha1.CredentialExpiring)
+		if len(missing) == 0 {
+			return err
+		}
+		return status.Waiting(v1alpha1.ReasonCredentialRefused, "%s may not make Argo CD's account on %s; it needs these rights: %s",
+			source.origin, source.Server, strings.Join(missing, ", ")).RecheckAfter(retryRemote)
+	})
+}
+
+func (p *pass) mintAndPublish(ctx context.Context, via connection.Connection, current, next *publication) error {
+	if current.hasToken() && (current.probe.Health == remote.Rejected || p.rotationDue(current)) {
+		next.Serial++
+	}
+	next.Mode = p.mode()
+	if request := p.rotationRequest(); request != "" {
+		next.Rotation = request
+	}
+	err := p.withRegistration(via, next.ID, "cannot make Argo CD's account", func(registration *register.Registration) error {
+		return p.mint(ctx, registration, current, next)
+	})
+	if err == nil {
+		err = p.publish(ctx, current, next)
+	}
+	if err == nil && current.hasToken() && current.clusterUID != next.clusterUID {
+		p.journal.Warn(v1alpha1.EventRebuilt, "the cluster at "+next.Server+" is not the one that was registered before: its kube-system namespace has another UID")
+	}
+	return err
+}
+
+// mint fills in next's account and token, and the proof that they work.
+func (p *pass) mint(ctx context.Context, registration *register.Registration, current, next *publication) error {
+	account, err := registration.Ensure(ctx, next.Namespaces, current.grant())
 	if err != nil {
-		return proof, explainFailure(target, "cannot make Argo CD's account on "+source.Server, err)
+		return err
+	}
+	next.Account, next.clusterUID = account.Name, string(account.ClusterUID)
+	token, proof, err := p.issue(ctx, registration, next.tokenID(), next.connection(), current)
+	if err != nil {
+		return err
+	}
+	// Read again, a token keeps its age. A new one's is by the operator's clock, which rotation goes by.
+	if !current.hasToken() || current.Config.BearerToken != token.Value {
+		next.IssuedAt = time.Now().Truncate(time.Second).UTC()
+	}
+	next.Config.BearerToken, next.ExpiresAt, next.probe = token.Value, token.ExpiresAt.UTC(), proof
+	others, err := registration.HasOtherTokens(ctx, p.tokensInUse(next)...)
+	if others {
+		next.scheduleRevocation()
+	}
+	return err
+}
+
+// issue returns a token only once it has worked at the endpoint that it is for.
+func (p *pass) issue(
+	ctx context.Context, registration *register.Registration, id register.TokenID, at connection.Connection, current *publication,
+) (register.Token, remote.Probe, error) {
+	token, err := registration.Token(ctx, id, 2*p.rotateAfter())
+	if err != nil {
+		return token, remote.Probe{}, err
 	}
 	// No watch reaches that cluster, so the waits below look again, less often as they grow.
-	age := time.Since(account.IssuedAt.Time)
-	recheck := min(max(age/10, 50*time.Millisecond), 30*time.Second)
-	if account.Token == "" {
-		return proof, status.Waiting(v1alpha1.ReasonProgressing,
-			"waiting for the cluster's token controller to issue a token for %s", account.Name).RecheckAfter(recheck)
+	age := time.Since(token.SecretCreated)
+	recheck := min(max(age/10, 50*time.Millisecond), retryRemote)
+	if token.Value == "" {
+		return token, remote.Probe{}, status.Waiting(v1alpha1.ReasonProgressing,
+			"waiting for the cluster's token controller to issue a token for %s", id.Account).RecheckAfter(recheck)
 	}
-
-	next.setAccount(account)
-	if proof = p.Probes.Guard.Probe(ctx, next.connection()); proof.Health == remote.Administrator {
-		return proof, nil
+	at.Token = token.Value
+	proof := p.Probes.Guard.Probe(ctx, at)
+	if proof.Health == remote.Administrator {
+		return token, proof, nil
 	}
-	useless := age > retryRefusedToken
-	if current.hasToken() && current.Config.BearerToken == account.Token {
-		// The source may only be another address of the same cluster, while Argo CD's own still takes the token.
-		useless = current.probe.Health == remote.Rejected
-	}
-	if proof.Health == remote.Rejected && useless {
-		if err := registration.DiscardToken(ctx, account); err != nil {
-			return proof, explainFailure(target, "cannot replace a refused token on "+source.Server, err)
+	// The source may only be another address of the same cluster, while Argo CD's own still takes the token.
+	inUse := current.hasToken() && current.Serial == id.Serial && !id.Kubeconfig
+	if proof.Health == remote.Rejected && age > retryRefusedToken && !inUse {
+		if err := registration.Revoke(ctx, id); err != nil {
+			return token, proof, err
 		}
-		return proof, status.Waiting(v1alpha1.ReasonProgressing, "replacing a refused token").RecheckAfter(time.Millisecond)
+		recheck = time.Millisecond
 	}
-	return proof, status.Waiting(v1alpha1.ReasonCredentialRefused,
-		"the token of %s does not work at %s yet: %s", account.Name, source.Server, proof.Problem).RecheckAfter(recheck)
+	return token, proof, status.Waiting(v1alpha1.ReasonCredentialRefused,
+		"the token of %s does not work at %s yet: %s; if that is a proxy which takes no ServiceAccount tokens, set connection.server to the cluster's own address",
+		id.Account, at.Server, proof.Problem).RecheckAfter(recheck)
 }
 
-// registrationID tells this resource's account from that of a same-named resource
-// in another management cluster. Once published it is read back, so that it survives a restore.
-func (p *pass) registrationID(ctx context.Context, current *publication) (string, error) {
-	if current != nil && current.registration != "" {
-		return current.registration, nil
+// administrator prefers the published token, which is known to be for the cluster that has the account.
+func administrator(source *source, published *publication) (connection.Connection, *status.Outcome) {
+	if published.administersCluster() {
+		return published.connection(), nil
 	}
-	system := manifest.Stub(manifest.Namespace, "", metav1.NamespaceSystem)
-	if err := p.Live.Get(ctx, manifest.Key(system), system); err != nil {
-		return "", fmt.Errorf("identifying the operator's own cluster: %w", err)
-	}
-	return names.Hash(string(system.UID), p.home.Instance.String(), manifest.Key(p.cluster).String()), nil
+	return source.Connection, source.unusable
 }
 
-func explainFailure(target *remote.Client, what string, err error) *status.Outcome {
+// withRegistration does something on the cluster, and words its failure for status.
+func (p *pass) withRegistration(via connection.Connection, id, failure string, do func(*register.Registration) error) error {
+	target, err := p.Probes.Guard.Connect(via)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	err = do(register.New(target, manifest.Key(p.cluster), id, p.journal.Changed))
+	if _, known := errors.AsType[*status.Outcome](err); err == nil || known || apierrors.IsConflict(err) {
+		return err
+	}
+	failure += " on " + via.Server
 	if foreign, ok := errors.AsType[*apply.ForeignError](err); ok {
-		return status.Failed(v1alpha1.ReasonConflict, "%s: %v; remove it", what, foreign)
+		return status.Failed(v1alpha1.ReasonConflict, "%s: %v; remove it", failure, foreign)
+	}
+	if refusal, ok := errors.AsType[register.AWSAuthError](err); ok {
+		return status.Waiting(v1alpha1.ReasonAccessFailed, "%s: %v", failure, refusal).RecheckAfter(retryRemote)
+	}
+	if shared, ok := errors.AsType[*register.SharedError](err); ok {
+		return status.Waiting(v1alpha1.ReasonConflict, "%v", shared)
 	}
 	if remote.Refused(err) {
-		return status.Failed(v1alpha1.ReasonCredentialRefused, "%s: %s", what, target.Explain(err))
+		return status.Failed(v1alpha1.ReasonCredentialRefused, "%s: %s", failure, target.Explain(err))
 	}
-	return status.Failed(v1alpha1.ReasonRequestFailed, "%s: %s", what, target.Explain(err))
+	return status.Failed(v1alpha1.ReasonRequestFailed, "%s: %s", failure, target.Explain(err))
 }

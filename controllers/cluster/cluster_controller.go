@@ -5,6 +5,8 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"slices"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -14,34 +16,43 @@ import (
 	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/connection"
+	"github.com/argofleet/argofleet/internal/eks"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/tenancy"
 )
 
 // +kubebuilder:rbac:groups=argofleet.io,resources=managedclusters,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=argofleet.io,resources=managedclusters/status,verbs=patch
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch;delete
 
-// The two connections that are probed for each cluster.
+// The connections that are probed for each cluster.
 const (
-	roleSource    = "source"
-	rolePublished = "published"
+	roleSource     = "source"
+	rolePublished  = "published"
+	roleSigned     = "signed"
+	roleKubeconfig = "kubeconfig"
 )
 
-// retryReplacement is how soon to try again to replace a published token or address.
-const retryReplacement = 30 * time.Second
+// retryRemote is how soon to try again what no watch or probe would announce as mended.
+const retryRemote = 30 * time.Second
 
 // Controller reconciles ManagedClusters.
 type Controller struct {
-	// Live is an uncached client of the operator's own cluster.
+	// Live is an uncached client of the operator's own cluster, and Cache its cache.
 	Live  client.Client
+	Cache client.Reader
+	Trust tenancy.Policy
+	AWS   *eks.Service
 	Homes *home.Registry
 	// Probes gates every call to another cluster, so that no worker waits for a dead one.
 	Probes *remote.Prober
 
 	reservations reservations
+	// accessSynced holds a syncedAccess for each cluster.
+	accessSynced sync.Map
 }
 
 // pass is one reconciliation of one cluster.
@@ -49,13 +60,26 @@ type pass struct {
 	*Controller
 	cluster *v1alpha1.ManagedCluster
 	home    *home.Home
-	applier *apply.Applier
 	journal *status.Journal
+	// applier writes to the home, and outputs to the resource's own namespace.
+	applier, outputs *apply.Applier
+
+	// problem is the first fault that keeps the cluster from Ready, and does not keep Argo CD from a credential.
+	problem *status.Outcome
+	// keptName stands in for a displayName that cannot be had.
+	keptName string
+	// roleInUse is the IAM role that the cluster Secret names. It keeps its access until another is published.
+	roleInUse string
 }
 
 func (c *Controller) begin(cluster *v1alpha1.ManagedCluster, where *home.Home, journal *status.Journal) *pass {
-	applier := where.Applier(manifest.ClusterOwner, cluster, journal)
-	return &pass{Controller: c, cluster: cluster, home: where, applier: applier, journal: journal}
+	return &pass{
+		Controller: c, cluster: cluster, home: where, journal: journal, applier: where.Applier(manifest.ClusterOwner, cluster, journal),
+		outputs: &apply.Applier{
+			Live: c.Live, Kind: manifest.ClusterOwner, Owner: manifest.Key(cluster), Changed: journal.Changed,
+			ExtraLabels: map[string]string{v1alpha1.LabelOutput: roleKubeconfig},
+		},
+	}
 }
 
 // Sync registers the cluster, and reports on the credential that Argo CD has for it.
@@ -65,95 +89,90 @@ func (c *Controller) Sync(ctx context.Context, cluster *v1alpha1.ManagedCluster,
 		return status.Of(err)
 	}
 	p := c.begin(cluster, target.Home, journal)
-	if cluster.Spec.Connection.InCluster != nil {
-		return p.registerHome(ctx, target.Scope)
-	}
-	return p.registerRemote(ctx)
-}
-
-// Forget stops probing a cluster.
-func (c *Controller) Forget(key types.NamespacedName) {
-	c.reservations.release(key)
-	c.Probes.Forget(remote.Subject{Resource: key, Role: roleSource})
-	c.Probes.Forget(remote.Subject{Resource: key, Role: rolePublished})
-}
-
-// registerHome mints nothing: Argo CD reaches its own cluster as its own ServiceAccount.
-func (p *pass) registerHome(ctx context.Context, scope v1alpha1.Scope) *status.Outcome {
 	current, err := p.readPublication(ctx)
 	if err != nil {
 		return status.Of(err)
 	}
-	if err := p.publish(ctx, current, &publication{Cluster: argocd.InCluster(scope, p.home.Namespace)}); err != nil {
+	if err := p.checkCosmetics(ctx, current); err != nil {
 		return status.Of(err)
 	}
-	status.Set(p.cluster, v1alpha1.ConditionReachable, true, v1alpha1.ReasonSucceeded, "Argo CD runs in this cluster")
-	return status.Ready("registered as %s", argocd.InClusterName)
+	outcome := p.register(ctx, target.Scope, current)
+	if p.problem != nil && outcome.Kind == status.KindReady {
+		return p.problem.RecheckAfter(outcome.After)
+	}
+	return outcome
 }
 
-// registerRemote uses the source only when Argo CD has no token, a refused one,
-// or one for another endpoint. At all other times the source may be missing or expired.
-func (p *pass) registerRemote(ctx context.Context) *status.Outcome {
-	current, err := p.readPublication(ctx)
-	if err != nil {
-		return status.Of(err)
+func (p *pass) register(ctx context.Context, scope v1alpha1.Scope, current *publication) *status.Outcome {
+	if p.cluster.Spec.Connection.InCluster != nil {
+		return p.registerHome(ctx, scope, current)
 	}
 	source, err := p.readSource(ctx)
 	if err != nil {
 		return status.Of(err)
 	}
 	p.reservations.keepOnly(manifest.Key(p.cluster), source)
-	if current.hasToken() {
-		return p.maintain(ctx, source, current)
-	}
-	p.Probes.Forget(p.subject(rolePublished))
+	outcome := p.registerRemote(ctx, source, current)
 	source.report(p.cluster)
-	p.reportReachable(source.probe)
-	if source.unusable != nil {
-		return source.unusable
-	}
-	return p.bootstrap(ctx, source, current)
+	return outcome.RecheckAfter(source.recheck())
 }
 
-// maintain keeps what is published until something better is proven.
-func (p *pass) maintain(ctx context.Context, source *source, current *publication) *status.Outcome {
-	current.probe = p.probe(rolePublished, current.connection())
-	replace := refused(current.probe) || (source.Server != "" && !source.Equal(current.connection().Endpoint))
-	var retry time.Duration
-	if replace && source.unusable == nil {
-		outcome := p.bootstrap(ctx, source, current)
-		if outcome.Kind == status.KindReady {
-			source.report(p.cluster)
-			return outcome
-		}
-		source.unusable, retry = outcome, cmp.Or(outcome.After, retryReplacement)
+// Forget drops what is held in memory for a cluster, its credentials among it.
+func (c *Controller) Forget(key types.NamespacedName) {
+	c.reservations.release(key)
+	c.accessSynced.Delete(key)
+	for _, role := range []string{roleSource, roleSigned, rolePublished, roleKubeconfig} {
+		c.Probes.Forget(remote.Subject{Resource: key, Role: role})
 	}
-	source.report(p.cluster)
-	if err := p.publish(ctx, current, current); err != nil {
+}
+
+// registerHome mints nothing: Argo CD reaches its own cluster as its own ServiceAccount.
+func (p *pass) registerHome(ctx context.Context, scope v1alpha1.Scope, current *publication) *status.Outcome {
+	next := &publication{Cluster: argocd.InCluster(scope, p.home.Namespace)}
+	if wanted := p.grant(); scope == v1alpha1.ScopeCluster {
+		next.Namespaces = wanted
+	} else if len(wanted) > 0 && !slices.Equal(wanted, next.Namespaces) {
+		return status.Stalled(v1alpha1.ReasonInvalidSpec,
+			"this Argo CD reaches only namespace %s; remove destinationNamespaces, or give the instance scope: Cluster", p.home.Namespace)
+	}
+	if err := p.publish(ctx, current, next); err != nil {
 		return status.Of(err)
 	}
-	if replace && source.unusable.Kind == status.KindUndecided {
-		return source.unusable
-	}
-	return p.judge(current, source).RecheckAfter(retry)
+	status.Set(p.cluster, v1alpha1.ConditionReachable, true, v1alpha1.ReasonSucceeded, "Argo CD runs in this cluster")
+	return status.Ready("registered as %s", argocd.InClusterName)
 }
 
-// judge reports on the token that Argo CD has.
-func (p *pass) judge(published *publication, source *source) *status.Outcome {
-	probe := published.probe
-	p.reportReachable(probe)
-	switch probe.Health {
-	case remote.Administrator:
-		p.cluster.Status.KubernetesVersion = probe.Version
-		return status.Ready("registered as %s, with account %s", published.Name, p.cluster.Status.ServiceAccount)
-	case remote.Unreachable:
-		return unreachable(published.Server, probe)
-	case remote.Rejected, remote.Limited:
-		return status.Waiting(v1alpha1.ReasonCredentialRefused,
-			"Argo CD's token no longer works (%s), and is not replaced yet: %s", probe.Problem, source.unusable.Message)
-	default:
-		return status.Undecided("checking %s", published.Server)
+// upkeep is a step that follows registration. It returns when it next has something to do.
+type upkeep func(context.Context, *source, *publication) (time.Duration, error)
+
+// registerRemote gives Argo CD a working credential first. What else the spec asks for follows, and never holds that up.
+func (p *pass) registerRemote(ctx context.Context, source *source, current *publication) *status.Outcome {
+	register := p.registerToken
+	if p.mode() == v1alpha1.CredentialIAM {
+		register = p.registerIAM
 	}
+	published, outcome := register(ctx, source, current)
+	if published == nil {
+		return outcome
+	}
+	for _, step := range []upkeep{p.syncAccess, p.syncKubeconfig, p.revokeOld} {
+		recheck, err := step(ctx, source, published)
+		if outcome.RecheckAfter(recheck); err != nil {
+			failed := status.Of(err)
+			p.problem = cmp.Or(p.problem, failed)
+			outcome.RecheckAfter(failed.After)
+		}
+	}
+	return outcome
+}
+
+func (p *pass) mode() v1alpha1.CredentialMode {
+	return cmp.Or(p.cluster.Spec.Credential.Mode, v1alpha1.CredentialLongLived)
+}
+
+// grant is sorted, because any change to the list makes Argo CD drop its cache of the cluster.
+func (p *pass) grant() []string {
+	return slices.Sorted(slices.Values(p.cluster.Spec.DestinationNamespaces))
 }
 
 func (p *pass) reportReachable(probe remote.Probe) {
@@ -163,6 +182,9 @@ func (p *pass) reportReachable(probe remote.Probe) {
 		status.Set(p.cluster, v1alpha1.ConditionReachable, false, v1alpha1.ReasonUnreachable, probe.Problem)
 	default:
 		status.Set(p.cluster, v1alpha1.ConditionReachable, true, v1alpha1.ReasonSucceeded, "the API server answers")
+	}
+	if probe.Version != "" {
+		p.cluster.Status.KubernetesVersion = probe.Version
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/internal/connection"
 	"github.com/argofleet/argofleet/internal/lifecycle"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
@@ -27,7 +26,7 @@ func (c *Controller) Finalize(ctx context.Context, cluster *v1alpha1.ManagedClus
 	}
 	if where == nil || cause == lifecycle.NamespaceTerminating {
 		if account := cluster.Status.ServiceAccount; account != "" {
-			journal.Warn(v1alpha1.EventLeftBehind, leftBehind(account, cluster.Status.Server, "its Argo CD or its namespace is gone"))
+			journal.Warn(v1alpha1.EventLeftBehind, "not removed, because its Argo CD or its namespace is gone: "+describeAccount(account, cluster.Status.Server))
 		}
 		return nil
 	}
@@ -35,22 +34,29 @@ func (c *Controller) Finalize(ctx context.Context, cluster *v1alpha1.ManagedClus
 }
 
 func (p *pass) unregister(ctx context.Context) error {
-	if err := p.awaitApplications(ctx); err != nil {
+	if err := p.awaitApplications(ctx); err != nil || p.cluster.Spec.DeletionPolicy == v1alpha1.ClusterOrphan {
+		return err
+	}
+	current, err := p.readPublication(ctx)
+	if err != nil {
 		return err
 	}
 	if p.cluster.Spec.Connection.InCluster == nil {
-		current, err := p.readPublication(ctx)
-		if err != nil {
-			return err
-		}
 		if err := p.withdraw(ctx, current); err != nil {
 			return err
 		}
-		if err := p.removeAccount(ctx, current); err != nil {
+		if err := p.leave(ctx, current); err != nil {
 			return err
 		}
 	}
-	return p.applier.Delete(ctx, manifest.Stub(manifest.Secret, p.home.Namespace, p.secretName()))
+	outputs, err := p.outputs.Owned(ctx, p.Live, p.cluster.Namespace, manifest.Secret)
+	if err == nil {
+		err = p.outputs.Prune(ctx, outputs, nil)
+	}
+	if err != nil || current == nil {
+		return err
+	}
+	return p.applier.Delete(ctx, manifest.Stub(manifest.Secret, p.home.Namespace, current.secretName))
 }
 
 // awaitApplications waits for the workload controller, which alone deletes Applications.
@@ -90,72 +96,96 @@ func (p *pass) withdraw(ctx context.Context, current *publication) error {
 	if err != nil {
 		return err
 	}
-	secret.Labels = nil
+	// Blank, not left out: on an adopted Secret the label is someone else's too, and would stay.
+	for label := range secret.Labels {
+		secret.Labels[label] = ""
+	}
 	return p.applier.Apply(ctx, secret)
 }
 
-func (p *pass) removeAccount(ctx context.Context, current *publication) error {
-	via, probe, err := p.wayIn(ctx, current)
+// leave removes what was made on the cluster, and in AWS.
+func (p *pass) leave(ctx context.Context, current *publication) error {
+	source, err := p.readSource(ctx)
 	if err != nil {
 		return err
 	}
-	switch probe.Health {
-	case remote.Administrator:
-		if err = p.removeThrough(ctx, via, current); err == nil {
-			return nil
+	if current.hasToken() {
+		current.probe = p.probe(rolePublished, current.connection())
+		if current.probe.Health == remote.Unknown {
+			return status.Undecided("checking %s", current.Server)
 		}
-		probe.Problem = err.Error()
-	case remote.Unknown:
-		return status.Undecided("checking %s", via.Server)
-	default:
+	}
+	if source.aws != nil && source.aws.gone && !current.administersCluster() {
+		return nil // Nothing is left on a cluster that AWS says does not exist.
+	}
+	if !current.administersCluster() && source.unusable != nil && source.unusable.Kind == status.KindUndecided {
+		return source.unusable
 	}
 	// A cluster that was never published, and does not answer, is not waited for: most likely it never did.
-	worthWaiting := probe.Health == remote.Administrator || (probe.Health == remote.Unreachable && current != nil)
-	if left := lifecycle.TimeLeft(p.cluster.DeletionTimestamp, p.cluster.Spec.DeletionTimeout); left > 0 && worthWaiting {
-		return status.Waiting(v1alpha1.ReasonUnreachable, "waiting until deletionTimeout to remove Argo CD's account from %s: %s",
-			via.Server, probe.Problem).RecheckAfter(left)
+	silent := current != nil && (current.probe.Health == remote.Unreachable || source.probe.Health == remote.Unreachable)
+	// aws-auth needs the account, and the account may need the operator's own access entry.
+	if current != nil && current.AWSAuth {
+		if err := p.persist(p.writeAccess(ctx, source, current, nil, &record{AWSAuth: true}), "its entries in aws-auth", silent); err != nil {
+			return err
+		}
 	}
-	if current == nil {
-		p.journal.Warn(v1alpha1.EventLeftBehind, fmt.Sprintf("if an account was ever made on the cluster, it is left there, labelled %s=%s: %s",
-			v1alpha1.LabelCluster, p.cluster.Name, probe.Problem))
-	} else {
-		p.journal.Warn(v1alpha1.EventLeftBehind, leftBehind(register.Namespace+"/"+current.account, current.Server, probe.Problem))
+	if current == nil || current.Account != "" {
+		what := "whatever is labelled " + v1alpha1.LabelCluster + "=" + p.cluster.Name + " on the cluster, if it was ever reached"
+		if current != nil {
+			what = describeAccount(register.Namespace+"/"+current.Account, current.Server)
+		}
+		if err := p.persist(p.removeAccount(ctx, source, current), what, silent); err != nil {
+			return err
+		}
 	}
+	return p.persist(p.removeAccessEntries(ctx, source, current), "its access entries", false)
+}
+
+// persist waits out a failed removal until deletionTimeout, if waiting can help, and then says what is left.
+func (p *pass) persist(err error, what string, silent bool) error {
+	if err == nil {
+		return nil
+	}
+	failure := status.Of(err)
+	mayPass := failure.Kind == status.KindFailed || failure.Kind == status.KindUndecided || failure.Reason == v1alpha1.ReasonAWSFailed
+	if left := lifecycle.TimeLeft(p.cluster.DeletionTimestamp, p.cluster.Spec.DeletionTimeout); left > 0 && (silent || mayPass) {
+		return status.Waiting(failure.Reason, "waiting until deletionTimeout to remove %s: %s", what, failure.Message).RecheckAfter(left)
+	}
+	p.journal.Warn(v1alpha1.EventLeftBehind, "not removed: "+what+": "+failure.Message)
 	return nil
 }
 
-// wayIn prefers the published token, which is known to be for the cluster that has the account.
-func (p *pass) wayIn(ctx context.Context, current *publication) (connection.Connection, remote.Probe, error) {
-	probe := remote.Probe{Health: remote.Rejected, Problem: "there is no credential for it"}
-	if current.hasToken() {
-		if probe = p.probe(rolePublished, current.connection()); !refused(probe) {
-			return current.connection(), probe, nil
-		}
+func (p *pass) removeAccessEntries(ctx context.Context, source *source, current *publication) error {
+	// Entries can be made before anything is published.
+	if made := (current != nil && current.AccessEntries) || (len(p.wantedAccess()) > 0 && source.usesAccessEntries()); !made {
+		return nil
 	}
-	source, err := p.readSource(ctx)
-	if err != nil || source.Server == "" {
-		return connection.Connection{}, probe, err
+	if source.aws != nil && source.aws.problem != nil {
+		return source.aws.problem
 	}
-	return source.Connection, source.probe, nil
+	return p.writeAccess(ctx, source, current, nil, &record{AccessEntries: true})
 }
 
-func (p *pass) removeThrough(ctx context.Context, via connection.Connection, current *publication) error {
+func (p *pass) removeAccount(ctx context.Context, source *source, current *publication) error {
+	via, unusable := administrator(source, current)
+	switch {
+	case unusable == nil:
+	case current.hasToken() && current.probe.Health == remote.Unreachable:
+		return unreachable(current.Server, current.probe)
+	case current == nil:
+		return status.Waiting(v1alpha1.ReasonDeleting, "%s", unusable.Message)
+	default:
+		return unusable
+	}
 	id, err := p.registrationID(ctx, current)
 	if err != nil {
 		return err
 	}
-	target, err := p.Probes.Guard.Connect(via)
-	if err != nil {
-		return err
-	}
-	defer target.Close()
-	if err := register.New(target, manifest.Key(p.cluster), id, p.journal.Changed).Remove(ctx); err != nil {
-		return explainFailure(target, "the request failed", err)
-	}
-	return nil
+	return p.withRegistration(via, id, "the request failed", func(registration *register.Registration) error {
+		return registration.Remove(ctx, p.grant(), current.grant())
+	})
 }
 
-func leftBehind(account, server, why string) string {
-	return fmt.Sprintf("ServiceAccount %s is left on %s with its token, ClusterRole and binding, all labelled %s: %s",
-		account, server, v1alpha1.LabelRegistration, why)
+func describeAccount(account, server string) string {
+	return fmt.Sprintf("ServiceAccount %s on %s, with its tokens, roles and bindings, all labelled %s", account, server, v1alpha1.LabelRegistration)
 }

@@ -3,16 +3,16 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
@@ -21,84 +21,95 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/register"
-	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// publication is a cluster Secret: what Argo CD reads, and all the state of a registration.
-type publication struct {
-	argocd.Cluster
-	registration string
-	account      string
-	clusterUID   string
-	issuedAt     string
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get
 
-	// probe is what is known of its token, once that has been asked.
-	probe remote.Probe
-}
-
-// hasToken is false of a publication that does not exist.
-func (p *publication) hasToken() bool {
-	return p != nil && p.Server != "" && p.Config.BearerToken != ""
-}
-
-func (p *publication) connection() connection.Connection {
-	return connection.Connection{
-		Endpoint:   connection.Endpoint{Server: p.Server, CA: p.Config.TLS.CAData, ServerName: p.Config.TLS.ServerName},
-		Credential: connection.Credential{Token: p.Config.BearerToken},
-	}
-}
-
-func (p *publication) setAccount(account register.Account) {
-	p.Config.BearerToken = account.Token
-	p.account, p.clusterUID = account.Name, string(account.ClusterUID)
-	p.issuedAt = account.IssuedAt.UTC().Format(time.RFC3339)
-}
-
-func (p *publication) annotations() map[string]string {
-	annotations := map[string]string{
-		v1alpha1.AnnotationServer:         p.Server,
-		v1alpha1.AnnotationRegistration:   p.registration,
-		v1alpha1.AnnotationServiceAccount: p.account,
-		v1alpha1.AnnotationClusterUID:     p.clusterUID,
-		v1alpha1.AnnotationIssuedAt:       p.issuedAt,
-	}
-	maps.DeleteFunc(annotations, func(_, value string) bool { return value == "" })
-	return annotations
-}
-
-func (p *pass) secretName() string {
+// usualSecretName is the cluster Secret's, unless that was adopted.
+func (p *pass) usualSecretName() string {
 	if p.cluster.Spec.Connection.InCluster != nil {
 		return argocd.InClusterSecretName
 	}
 	return names.Join(validation.DNS1123LabelMaxLength, names.Hash(p.cluster.Namespace, p.cluster.Name), "cluster", p.cluster.Name)
 }
 
+func (p *pass) findSecretName(ctx context.Context, from client.Reader) (string, error) {
+	owned, err := p.applier.Owned(ctx, from, p.home.Namespace, manifest.Secret)
+	for _, secret := range owned {
+		if secret.GetAnnotations()[v1alpha1.AnnotationServer] != "" {
+			return secret.GetName(), nil
+		}
+	}
+	return p.usualSecretName(), err
+}
+
 // readPublication returns nil when this resource has no cluster Secret.
 func (p *pass) readPublication(ctx context.Context) (*publication, error) {
+	// Only an adopted Secret could be missed under its usual name, if the cache were behind.
+	from := p.home.Cache
+	if p.cluster.Spec.Adopt {
+		from = p.home.Live
+	}
+	name, err := p.findSecretName(ctx, from)
+	if err != nil {
+		return nil, err
+	}
 	var secret corev1.Secret
-	err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: p.secretName()}, &secret)
+	err = p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: name}, &secret)
 	if apierrors.IsNotFound(err) || (err == nil && !p.applier.Wrote(&secret)) {
-		p.describe(nil)
+		p.report(nil)
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the cluster Secret: %w", err)
 	}
-	// A config that was edited into nonsense leaves no token, so a new one is published.
+	// A config or a record that was edited into nonsense leaves no token, so a new one is published.
 	stored, _ := argocd.ReadCluster(&secret)
-	notes := secret.Annotations
-	return &publication{
-		Cluster:      argocd.Cluster{Name: p.cluster.Name, Server: cmp.Or(notes[v1alpha1.AnnotationServer], stored.Server), Config: stored.Config},
-		registration: notes[v1alpha1.AnnotationRegistration],
-		account:      notes[v1alpha1.AnnotationServiceAccount],
-		clusterUID:   notes[v1alpha1.AnnotationClusterUID],
-		issuedAt:     notes[v1alpha1.AnnotationIssuedAt],
-	}, nil
+	current := &publication{Cluster: stored, secretName: name, clusterUID: secret.Annotations[v1alpha1.AnnotationClusterUID]}
+	if json.Unmarshal([]byte(secret.Annotations[v1alpha1.AnnotationRegistration]), &current.record) != nil {
+		current.Config.BearerToken = ""
+	}
+	current.Server, current.Namespaces = cmp.Or(secret.Annotations[v1alpha1.AnnotationServer], stored.Server), current.Granted
+	p.roleInUse = current.role()
+	return current, nil
 }
 
-// publish writes the cluster Secret, with the resource's labels.
+// successor returns what to publish for an endpoint, as yet with no credential.
+func (p *pass) successor(ctx context.Context, current *publication, at connection.Endpoint) (*publication, error) {
+	next := &publication{Cluster: argocd.Cluster{Name: p.displayName(), Server: at.Server}}
+	next.Config = argocd.ClusterConfig{TLS: argocd.TLSConfig{CAData: at.CA, ServerName: at.ServerName}, ProxyURL: at.ProxyURL}
+	if current != nil {
+		next.record, next.secretName, next.clusterUID = current.record, current.secretName, current.clusterUID
+		// Applications name the server, and Argo CD takes another spelling for another cluster.
+		if connection.SameServer(current.Server, at.Server) {
+			next.Server = current.Server
+		}
+	}
+	var err error
+	next.ID, err = p.registrationID(ctx, current)
+	return next, err
+}
+
+// registrationID tells this resource's account from that of a same-named resource
+// in another management cluster. Once published it is read back, so that it survives a restore.
+func (p *pass) registrationID(ctx context.Context, current *publication) (string, error) {
+	if current != nil && current.ID != "" {
+		return current.ID, nil
+	}
+	system := manifest.Stub(manifest.Namespace, "", metav1.NamespaceSystem)
+	if err := p.Live.Get(ctx, manifest.Key(system), system); err != nil {
+		return "", fmt.Errorf("identifying the operator's own cluster: %w", err)
+	}
+	return names.Hash(string(system.UID), p.home.Instance.String(), manifest.Key(p.cluster).String()), nil
+}
+
+// publish writes the cluster Secret, with the resource's name, labels, vars and shard.
 func (p *pass) publish(ctx context.Context, current, next *publication) error {
-	if current == nil || current.Server != next.Server {
+	claimsMore := current == nil || current.Server != next.Server || current.Name != p.displayName()
+	if next.Name = p.displayName(); current != nil {
+		next.secretName = current.secretName
+	}
+	if claimsMore {
 		p.home.Registering.Lock()
 		defer p.home.Registering.Unlock()
 		if err := p.checkFree(ctx, next); err != nil {
@@ -115,31 +126,54 @@ func (p *pass) publish(ctx context.Context, current, next *publication) error {
 		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove one of the two", foreign)
 	}
 	if err == nil {
-		p.describe(next)
+		p.roleInUse = next.role()
+		p.report(next)
 	}
 	return err
 }
 
+// keepDespite keeps what is published in repair while something else is wrong.
+func (p *pass) keepDespite(ctx context.Context, current *publication, problem *status.Outcome) *status.Outcome {
+	if current != nil {
+		if err := p.publish(ctx, current, current); err != nil {
+			return status.Of(err)
+		}
+	}
+	return problem
+}
+
 func (p *pass) clusterSecret(of *publication) (*corev1.Secret, error) {
-	secret, err := of.Secret(p.home.Namespace, p.secretName())
-	if err == nil {
-		secret.Annotations = of.annotations()
+	of.secretName, of.Shard, of.Granted = cmp.Or(of.secretName, p.usualSecretName()), p.cluster.Spec.Shard, of.Namespaces
+	secret, err := of.Secret(p.home.Namespace, of.secretName)
+	if err != nil {
+		return nil, err
+	}
+	record, err := json.Marshal(of.record)
+	secret.Annotations = map[string]string{v1alpha1.AnnotationServer: of.Server, v1alpha1.AnnotationRegistration: string(record)}
+	if of.clusterUID != "" {
+		secret.Annotations[v1alpha1.AnnotationClusterUID] = of.clusterUID
+	}
+	for key, value := range p.cluster.Spec.Vars {
+		if checkVar(key, value) == nil {
+			secret.Annotations[key] = value
+		}
 	}
 	return secret, err
 }
 
-// describe puts a publication, or the lack of one, into status.
-func (p *pass) describe(published *publication) {
+// report puts a publication, or the lack of one, into status.
+func (p *pass) report(published *publication) {
 	report := &p.cluster.Status
 	report.Server, report.SecretName, report.ServiceAccount, report.Credential = "", "", "", nil
 	if published == nil {
 		return
 	}
-	report.Server, report.SecretName = published.Server, p.secretName()
-	if published.account != "" {
-		report.ServiceAccount = register.Namespace + "/" + published.account
-	}
-	if issued, err := time.Parse(time.RFC3339, published.issuedAt); err == nil {
-		report.Credential = &v1alpha1.CredentialStatus{IssuedAt: metav1.NewTime(issued)}
+	report.Server, report.SecretName = published.Server, published.secretName
+	if published.hasToken() {
+		report.ServiceAccount = register.Namespace + "/" + published.Account
+		report.Credential = &v1alpha1.CredentialStatus{IssuedAt: metav1.NewTime(published.IssuedAt)}
+		if !published.ExpiresAt.IsZero() {
+			report.Credential.ExpiresAt = new(metav1.NewTime(published.ExpiresAt))
+		}
 	}
 }

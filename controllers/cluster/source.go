@@ -2,7 +2,9 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,48 +16,119 @@ import (
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// source is the connection Secret, as far as it could be read and tried.
+// source is spec.connection, as far as it could be read and tried.
 type source struct {
 	connection.Connection
-	secretName string
-	probe      remote.Probe
+	// origin says where its credential is from.
+	origin string
+	probe  remote.Probe
 	// unusable says why no account can be made with it now. It is nil when one can.
 	unusable *status.Outcome
+	// aws is set for a cluster that the spec or its kubeconfig names to AWS.
+	aws *awsCluster
 }
 
-// readSource fails only when the Secret could not be asked for. What is wrong with it is in the result.
+// readSource fails only when a Secret could not be asked for. What is wrong with the source is in the result.
 func (p *pass) readSource(ctx context.Context) (*source, error) {
-	ref := *p.cluster.Spec.Connection.SecretRef
-	result := &source{secretName: ref.Name}
-	var secret corev1.Secret
-	err := p.Live.Get(ctx, types.NamespacedName{Namespace: p.cluster.Namespace, Name: ref.Name}, &secret)
-	if apierrors.IsNotFound(err) {
+	result := &source{}
+	parsed, err := p.readSecrets(ctx, result)
+	var awsErr error
+	if result.aws, awsErr = p.findInAWS(ctx, parsed.AWS, parsed.Server); awsErr != nil {
+		return nil, awsErr
+	}
+	if err == nil && parsed.Empty() {
+		err = p.sign(ctx, result, parsed.Endpoint)
+	} else if err == nil {
+		err = p.complete(result, parsed.Connection)
+	}
+	if outcome, known := errors.AsType[*status.Outcome](err); known {
 		p.Probes.Forget(p.subject(roleSource))
-		result.unusable = status.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %s does not exist; waiting for it to be created", ref.Name)
+		result.unusable = outcome
 		return result, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("reading Secret %s: %w", ref.Name, err)
+		return nil, err
 	}
-
-	if parsed, invalid := connection.FromSecret(secret.Data, ref); invalid != nil {
-		p.Probes.Forget(p.subject(roleSource))
-		result.unusable = status.Waiting(v1alpha1.ReasonInvalidSecret, "Secret %s: %v", ref.Name, invalid)
-	} else {
-		result.Connection, result.probe = parsed, p.probe(roleSource, parsed)
-		result.unusable = result.explainProbe()
-	}
+	p.try(ctx, result)
 	return result, nil
 }
 
+func (p *pass) try(ctx context.Context, source *source) {
+	source.probe = p.probe(roleSource, source.Connection)
+	found := source.aws
+	// A Secret's token, as Terraform's, may be long dead while connection.eks can still sign one.
+	if source.probe.Health == remote.Rejected && found != nil && !found.signed && p.sign(ctx, source, source.Endpoint) == nil {
+		source.probe = p.probe(roleSigned, source.Connection)
+	} else {
+		p.Probes.Forget(p.subject(roleSigned))
+	}
+	source.unusable = source.explainProbe()
+	if found != nil && (source.probe.Health == remote.Unreachable || source.probe.Health == remote.Rejected) {
+		// The cluster may have been made anew. And the probe, left alone, would go on with a token that expires.
+		p.AWS.ForgetCluster(found.identity, found.name)
+		source.unusable.RecheckAfter(retryRemote)
+	}
+}
+
+func (p *pass) readSecrets(ctx context.Context, result *source) (connection.Source, error) {
+	via := p.cluster.Spec.Connection
+	if via.SecretRef == nil {
+		return connection.Source{}, nil
+	}
+	result.origin = "Secret " + via.SecretRef.Name
+	data, err := p.readSecret(ctx, via.SecretRef.Name)
+	if err != nil {
+		return connection.Source{}, err
+	}
+	request := connection.Request{
+		Key: via.SecretRef.Key, Context: via.SecretRef.Context,
+		Server: via.Server, TLSServerName: via.TLSServerName, ProxyURL: via.ProxyURL, HasEKS: via.EKS != nil,
+	}
+	if ref := via.TokenSecretRef; ref != nil {
+		result.origin = "Secret " + ref.Name
+		tokenData, err := p.readSecret(ctx, ref.Name)
+		if err != nil {
+			return connection.Source{}, err
+		}
+		if request.Token, err = connection.ReadToken(tokenData, ref.Key); err != nil {
+			return connection.Source{}, invalidSecret(ref.Name, err)
+		}
+	}
+	parsed, err := connection.Read(data, request)
+	if err != nil {
+		return connection.Source{}, invalidSecret(via.SecretRef.Name, err)
+	}
+	return parsed, nil
+}
+
+// readSecret reads from the resource's own namespace. A missing Secret is an Outcome.
+func (p *pass) readSecret(ctx context.Context, name string) (map[string][]byte, error) {
+	var secret corev1.Secret
+	err := p.Live.Get(ctx, types.NamespacedName{Namespace: p.cluster.Namespace, Name: name}, &secret)
+	if apierrors.IsNotFound(err) {
+		return nil, status.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %s does not exist; waiting for it to be created", name)
+	} else if err != nil {
+		return nil, fmt.Errorf("reading Secret %s: %w", name, err)
+	}
+	return secret.Data, nil
+}
+
+func invalidSecret(name string, why error) *status.Outcome {
+	return status.Waiting(v1alpha1.ReasonInvalidSecret, "Secret %s: %v", name, why)
+}
+
+// explainProbe lets a limited credential through. Whether it may do enough is asked when it is needed.
 func (s *source) explainProbe() *status.Outcome {
 	switch s.probe.Health {
 	case remote.Unknown:
 		return status.Undecided("checking %s", s.Server)
 	case remote.Unreachable:
 		return unreachable(s.Server, s.probe)
-	case remote.Rejected, remote.Limited:
-		return status.Waiting(v1alpha1.ReasonCredentialRefused,
-			"Secret %s: %s; give it an administrator's credential for %s", s.secretName, s.probe.Problem, s.Server)
+	case remote.Rejected:
+		if s.aws != nil && s.aws.signed {
+			return status.Waiting(v1alpha1.ReasonCredentialRefused,
+				"%s does not know %s (401); give that an access entry, which spec.access can do, or map it in aws-auth", s.Server, s.origin)
+		}
+		return status.Waiting(v1alpha1.ReasonCredentialRefused, "%s: %s; give it an administrator's credential for %s", s.origin, s.probe.Problem, s.Server)
 	default:
 		return nil
 	}
@@ -64,8 +137,15 @@ func (s *source) explainProbe() *status.Outcome {
 func (s *source) report(cluster *v1alpha1.ManagedCluster) {
 	switch {
 	case s.unusable == nil:
-		status.Set(cluster, v1alpha1.ConditionSourceValid, true, v1alpha1.ReasonSucceeded, "the cluster accepts the credential in Secret "+s.secretName)
+		status.Set(cluster, v1alpha1.ConditionSourceValid, true, v1alpha1.ReasonSucceeded, "the cluster accepts the credential of "+s.origin)
 	case s.unusable.Kind != status.KindUndecided:
 		status.Set(cluster, v1alpha1.ConditionSourceValid, false, s.unusable.Reason, s.unusable.Message)
 	}
+}
+
+func (s *source) recheck() time.Duration {
+	if s.unusable == nil {
+		return 0
+	}
+	return s.unusable.After
 }

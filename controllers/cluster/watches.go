@@ -46,10 +46,22 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 }
 
 func secretsRead(cluster *v1alpha1.ManagedCluster) []types.NamespacedName {
-	if ref := cluster.Spec.Connection.SecretRef; ref != nil {
-		return []types.NamespacedName{{Namespace: cluster.Namespace, Name: ref.Name}}
+	var keys []types.NamespacedName
+	add := func(name string) { keys = append(keys, types.NamespacedName{Namespace: cluster.Namespace, Name: name}) }
+	via := cluster.Spec.Connection
+	if via.SecretRef != nil {
+		add(via.SecretRef.Name)
 	}
-	return nil
+	if via.TokenSecretRef != nil {
+		add(via.TokenSecretRef.Name)
+	}
+	if via.EKS != nil && via.EKS.CredentialsSecretRef != nil {
+		add(via.EKS.CredentialsSecretRef.Name)
+	}
+	if output := cluster.Spec.KubeconfigSecret; output != nil {
+		add(output.Name)
+	}
+	return keys
 }
 
 // instanceIfNotReady does not look for the reason Conflict, which the cached status may not show yet.

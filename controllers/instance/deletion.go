@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/tenancy"
 )
 
 // +kubebuilder:rbac:groups=argofleet.io,resources=managedclusters;workloadapps,verbs=list;watch
@@ -97,13 +99,13 @@ func (p *pass) awaitReferrers(ctx context.Context) error {
 		referrers []string
 	)
 	for _, list := range []client.ObjectList{&workloads, &clusters} {
-		if err := p.Live.List(ctx, list, client.InNamespace(p.instance.Namespace)); err != nil {
+		if err := p.Live.List(ctx, list); err != nil {
 			return fmt.Errorf("listing what refers to this instance: %w", err)
 		}
 	}
 	note := func(kind manifest.OwnerKind, referrer index.Referrer) {
-		if referrer.Instance() == manifest.Key(p.instance) {
-			referrers = append(referrers, kind.Kind+" "+referrer.GetName())
+		if referrer.Instance() == manifest.Key(p.instance) && tenancy.CheckReference(referrer, p.instance) == nil {
+			referrers = append(referrers, kind.Kind+" "+strings.TrimPrefix(manifest.Key(referrer).String(), p.instance.Namespace+"/"))
 		}
 	}
 	for i := range workloads.Items {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/eks"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/manifest"
@@ -35,6 +36,7 @@ type Controller struct {
 	Homes    *home.Registry
 	Releases *release.Library
 	Trust    tenancy.Policy
+	AWS      *eks.Service
 
 	passwords passwordMemo
 }
@@ -52,7 +54,7 @@ type pass struct {
 	first bool
 	// problem is the first fault that holds up only a part of the instance, such as one repository.
 	problem *status.Outcome
-	// recheck is when a token is next due, if ever.
+	// recheck is when a token or a login is next due, if ever.
 	recheck time.Time
 }
 
@@ -112,6 +114,12 @@ func (p *pass) report(ctx context.Context, installed *installation) *status.Outc
 	}
 	p.instance.Status.URL = names.Shorten(installed.URL(&service), 4096)
 	return cmp.Or(p.problem, p.awaitPods(ctx, installed))
+}
+
+func (p *pass) recheckAt(next time.Time) {
+	if !next.IsZero() && (p.recheck.IsZero() || next.Before(p.recheck)) {
+		p.recheck = next
+	}
 }
 
 // holdUp notes a fault that should not stop the rest. A repository's Secret may well be one that Argo CD has to deliver.

@@ -15,6 +15,7 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/discovery"
 	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/release"
 	"github.com/argofleet/argofleet/internal/status"
@@ -38,8 +39,8 @@ func (p *pass) plan(ctx context.Context) (*installation, error) {
 		return nil, err
 	}
 	for _, step := range []func(context.Context, *installation) error{
-		p.chooseVersion, p.readExisting, p.readAdoption, p.readAdoptedParams, p.refuseDowngrade, p.loadRelease,
-		p.readCredentials, p.readRepositories, p.render, p.findRivalRepositories,
+		p.checkDiscovery, p.chooseVersion, p.readExisting, p.readAdoption, p.readAdoptedParams, p.refuseDowngrade, p.loadRelease,
+		p.readCredentials, p.readRepositories, p.logInToRegistries, p.render, p.findRivalRepositories,
 	} {
 		if err := step(ctx, wanted); err != nil {
 			return nil, err
@@ -61,7 +62,15 @@ func (p *pass) checkTrust(ctx context.Context) error {
 	if err := p.revokeUntrusted(ctx); err != nil {
 		return err
 	}
-	return notPermitted(p.Trust.CheckInstance(p.instance))
+	return notPermitted(cmp.Or(p.Trust.CheckInstance(p.instance), p.Trust.CheckDiscovery(p.instance)))
+}
+
+// checkDiscovery speaks for the discovery controller, which has no status of its own.
+func (p *pass) checkDiscovery(context.Context, *installation) error {
+	if _, err := discovery.Rules(p.instance); err != nil {
+		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
+	}
+	return nil
 }
 
 func (p *pass) chooseVersion(_ context.Context, wanted *installation) (err error) {

@@ -57,7 +57,7 @@ func (p *pass) awaitPods(ctx context.Context, installed *installation) *status.O
 	if outcome == nil {
 		outcome = status.Waiting(v1alpha1.ReasonPodsNotReady, "waiting for the pods of %s", names.List(waiting, 3))
 	}
-	return outcome.RecheckAfter(recheckEvents)
+	return outcome
 }
 
 // laggingWorkloads reads live, since a cached workload may predate the change just applied.
@@ -110,7 +110,8 @@ func (p *pass) examine(ctx context.Context, workload manifest.Object, pods []cor
 		p.journal.Changed("deleted", "stuck Pod "+pod.Name)
 	}
 	var events corev1.EventList
-	if set.Status.Replicas < *set.Spec.Replicas {
+	if set.Status.Replicas < *set.Spec.Replicas && set.Status.ReadyReplicas == set.Status.Replicas {
+		p.recheckAt(time.Now().Add(recheckEvents))
 		about := client.MatchingFields{"involvedObject.uid": string(set.UID)}
 		if err := p.home.Live.List(ctx, &events, client.InNamespace(set.Namespace), about); err != nil {
 			return nil, fmt.Errorf("listing the events of %s: %w", set.Name, err)

@@ -36,9 +36,7 @@ func (p *pass) issueTokens(credentials *install.Credentials, settings *corev1.Se
 		key := argocd.TokensKey(account.Name)
 		list, current := argocd.ParseTokens(settings.Data[key]).Renew(policy, time.Now(), func() string { return strings.ToLower(rand.Text()) })
 		keys[key] = list.Encode()
-		if next := list.NextChange(current); !next.IsZero() && (p.recheck.IsZero() || next.Before(p.recheck)) {
-			p.recheck = next
-		}
+		p.recheckAt(list.NextChange(current))
 		var err error
 		if credentials.Tokens[account.Name], err = current.Sign(account.Name, keys[install.SigningKey]); err != nil {
 			return err

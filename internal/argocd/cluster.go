@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	corev1 "k8s.io/api/core/v1"
@@ -28,14 +29,23 @@ type Cluster struct {
 	Server string
 	Config ClusterConfig
 
-	// Namespace, when set, is the only one that Argo CD may use there.
-	Namespace string
+	// Namespaces, when set, are the only ones that Argo CD may use there.
+	Namespaces []string
+	Shard      *int32
 }
 
 // ClusterConfig is how Argo CD connects to a cluster.
 type ClusterConfig struct {
-	BearerToken string    `json:"bearerToken,omitempty"`
-	TLS         TLSConfig `json:"tlsClientConfig"`
+	BearerToken string     `json:"bearerToken,omitempty"`
+	TLS         TLSConfig  `json:"tlsClientConfig"`
+	AWS         *AWSConfig `json:"awsAuthConfig,omitempty"`
+	ProxyURL    string     `json:"proxyUrl,omitempty"`
+}
+
+// AWSConfig makes Argo CD sign its own tokens, with its pods' AWS identity.
+type AWSConfig struct {
+	ClusterName string `json:"clusterName"`
+	RoleARN     string `json:"roleARN,omitempty"`
 }
 
 // TLSConfig is how Argo CD verifies a cluster.
@@ -49,7 +59,7 @@ type TLSConfig struct {
 func InCluster(scope v1alpha1.Scope, home string) Cluster {
 	cluster := Cluster{Name: InClusterName, Server: InClusterServer}
 	if scope != v1alpha1.ScopeCluster {
-		cluster.Namespace = home
+		cluster.Namespaces = []string{home}
 	}
 	return cluster
 }
@@ -61,8 +71,11 @@ func (c Cluster) Secret(namespace, name string) (*corev1.Secret, error) {
 		return nil, fmt.Errorf("encoding the config of cluster %s: %w", c.Name, err)
 	}
 	data := map[string][]byte{"name": []byte(c.Name), "server": []byte(c.Server), "config": config}
-	if c.Namespace != "" {
-		data["namespaces"] = []byte(c.Namespace)
+	if len(c.Namespaces) > 0 {
+		data["namespaces"] = []byte(strings.Join(c.Namespaces, ","))
+	}
+	if c.Shard != nil {
+		data["shard"] = fmt.Append(nil, *c.Shard)
 	}
 	return TypedSecret(namespace, name, common.LabelValueSecretTypeCluster, data), nil
 }
@@ -71,9 +84,11 @@ func (c Cluster) Secret(namespace, name string) (*corev1.Secret, error) {
 // with an error, which is about the config.
 func ReadCluster(secret *corev1.Secret) (Cluster, error) {
 	cluster := Cluster{
-		Name:      string(secret.Data["name"]),
-		Server:    string(secret.Data["server"]),
-		Namespace: string(secret.Data["namespaces"]),
+		Name:   string(secret.Data["name"]),
+		Server: string(secret.Data["server"]),
+	}
+	for namespace := range strings.FieldsSeq(strings.ReplaceAll(string(secret.Data["namespaces"]), ",", " ")) {
+		cluster.Namespaces = append(cluster.Namespaces, namespace)
 	}
 	if config := secret.Data["config"]; len(config) > 0 && json.Unmarshal(config, &cluster.Config) != nil {
 		// The decoder's own message could quote part of a token.

@@ -64,7 +64,7 @@ func presentable(server string) string {
 
 // isKubernetes wants more than an address and a credential, which the Secret of any service has.
 func (s secret) isKubernetes(server string) bool {
-	address := canonical(server)
+	address := Canonical(server)
 	switch {
 	case s.has(clusterCAKeys...) || s.has("apiserver", "apiserver-endpoint"):
 		return true

@@ -85,7 +85,7 @@ func (a *AWSExec) validate() error {
 
 // regionOf returns the region in the address of an EKS cluster, or "".
 func regionOf(server string) string {
-	if parts := eksHost.FindStringSubmatch(canonical(server)); parts != nil {
+	if parts := eksHost.FindStringSubmatch(Canonical(server)); parts != nil {
 		return parts[1]
 	}
 	return ""

@@ -58,10 +58,11 @@ func (e Endpoint) Equal(other Endpoint) bool {
 
 // SameServer compares addresses without regard to the host's case, the default port or a trailing slash.
 func SameServer(a, b string) bool {
-	return canonical(a) == canonical(b)
+	return Canonical(a) == Canonical(b)
 }
 
-func canonical(server string) string {
+// Canonical returns the form in which addresses are compared.
+func Canonical(server string) string {
 	address, err := parseServer(server)
 	if err != nil {
 		return server

@@ -97,7 +97,7 @@ func (s secret) read(request Request) (Source, error) {
 
 // isVClusterDefault leaves any other local address to the dial guard, which knows whether loopback is allowed.
 func (s secret) isVClusterDefault(key, server string) bool {
-	return fold(key) == "config" && s.has("certificate-authority") && strings.HasPrefix(canonical(server), "localhost:")
+	return fold(key) == "config" && s.has("certificate-authority") && strings.HasPrefix(Canonical(server), "localhost:")
 }
 
 func (r Request) override(endpoint Endpoint) (Endpoint, error) {

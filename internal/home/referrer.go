@@ -28,13 +28,14 @@ type Target struct {
 // instance's status: a bad edit to the instance must not stop its clusters and apps.
 func (r *Registry) Resolve(ctx context.Context, referrer index.Referrer) (Target, error) {
 	key := referrer.Instance()
-	if err := tenancy.CheckReference(referrer.GetNamespace(), key); err != nil {
-		return Target{}, status.Stalled(v1alpha1.ReasonNotPermitted, "%v", err)
-	}
-	if err := r.cluster.GetCache().Get(ctx, key, &v1alpha1.ArgoCDInstance{}); apierrors.IsNotFound(err) {
+	var instance v1alpha1.ArgoCDInstance
+	if err := r.cluster.GetCache().Get(ctx, key, &instance); apierrors.IsNotFound(err) {
 		return Target{}, status.Waiting(v1alpha1.ReasonInstanceMissing, "ArgoCDInstance %s does not exist; waiting for it to be created", key)
 	} else if err != nil {
 		return Target{}, fmt.Errorf("reading ArgoCDInstance %s: %w", key, err)
+	}
+	if err := tenancy.CheckReference(referrer, &instance); err != nil {
+		return Target{}, status.Stalled(v1alpha1.ReasonNotPermitted, "%v", err)
 	}
 
 	home := r.Get(key)
@@ -67,13 +68,10 @@ func (r *Registry) Remains(namespace string) *Home {
 	return &Home{Namespace: namespace, Live: r.live}
 }
 
-// ResolveForDeletion returns a nil home when the resource has nowhere to clean
-// up: its instance is missing, or it was never allowed to use it.
+// ResolveForDeletion returns a nil home when the instance is missing. It does not ask whether the
+// reference is allowed: a former tenant still has to clean up, and removes only what is labelled as its own.
 func (r *Registry) ResolveForDeletion(ctx context.Context, referrer index.Referrer) (*Home, error) {
 	key := referrer.Instance()
-	if tenancy.CheckReference(referrer.GetNamespace(), key) != nil {
-		return nil, nil //nolint:nilerr // a refused resource has written nothing
-	}
 	if err := r.live.Get(ctx, key, &v1alpha1.ArgoCDInstance{}); apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {

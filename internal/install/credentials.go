@@ -28,6 +28,8 @@ type Credentials struct {
 	Tokens map[string]string
 	// Repositories holds credentials by index in spec.repositories. One that could not be read is missing.
 	Repositories map[int]map[string][]byte
+	// Logins holds, likewise, the value of AnnotationLogin for each ECR repository.
+	Logins map[int]string
 }
 
 // SecretData is the operator's keys in one Secret. Without keys, the Secret is not the operator's to write.

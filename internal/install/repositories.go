@@ -25,11 +25,16 @@ func (r *rendering) writeRepositories() error {
 		}
 		declared[name] = i
 
-		if credentials, read := r.Credentials.Repositories[i]; read || repository.SecretRef == nil {
-			r.add(argocd.RepositorySecret(r.Home, repository, credentials))
-		} else {
+		credentials, read := r.Credentials.Repositories[i]
+		if !read && (repository.SecretRef != nil || repository.ECR != nil) {
 			r.Kept = append(r.Kept, manifest.Stub(manifest.Secret, r.Home, name))
+			continue
 		}
+		secret := argocd.RepositorySecret(r.Home, repository, credentials)
+		if login := r.Credentials.Logins[i]; login != "" {
+			secret.Annotations = map[string]string{v1alpha1.AnnotationLogin: login}
+		}
+		r.add(secret)
 	}
 	return nil
 }

@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
 )
 
 const (
@@ -25,12 +27,17 @@ const (
 func Controller(mgr manager.Manager, blank Resource) *builder.Builder {
 	return builder.ControllerManagedBy(mgr).
 		For(blank, builder.WithPredicates(predicate.Funcs{UpdateFunc: intentChanged})).
-		WithOptions(controller.Options{
-			MaxConcurrentReconciles: workers,
-			ReconciliationTimeout:   passTimeout,
-			// The default ceiling of 16 minutes would hide a repair for too long.
-			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute),
-		})
+		WithOptions(Options())
+}
+
+// Options returns the settings of every controller.
+func Options() controller.Options {
+	return controller.Options{
+		MaxConcurrentReconciles: workers,
+		ReconciliationTimeout:   passTimeout,
+		// The default ceiling of 16 minutes would hide a repair for too long.
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](100*time.Millisecond, time.Minute),
+	}
 }
 
 // intentChanged ignores the controller's own status writes, which would defeat backoff.
@@ -41,5 +48,6 @@ func intentChanged(update event.UpdateEvent) bool {
 		before.GetUID() != after.GetUID() ||
 		before.GetGeneration() != after.GetGeneration() ||
 		!maps.Equal(before.GetLabels(), after.GetLabels()) ||
+		before.GetAnnotations()[v1alpha1.AnnotationRotate] != after.GetAnnotations()[v1alpha1.AnnotationRotate] ||
 		!slices.Equal(before.GetFinalizers(), after.GetFinalizers())
 }

@@ -45,7 +45,8 @@ func TimeLeft(start *metav1.Time, timeout *metav1.Duration) time.Duration {
 	return time.Until(start.Add(timeout.Duration))
 }
 
-func causeOfDeletion(ctx context.Context, live client.Reader, resource client.Object) (Cause, error) {
+// CauseOfDeletion says why a resource that is being deleted is.
+func CauseOfDeletion(ctx context.Context, live client.Reader, resource client.Object) (Cause, error) {
 	if uninstalling, err := IsUninstalling(ctx, live); uninstalling || err != nil {
 		return Uninstalling, err
 	}

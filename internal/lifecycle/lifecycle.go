@@ -107,7 +107,7 @@ func (r *Reconciler[T]) run(ctx context.Context, resource T, journal *status.Jou
 }
 
 func (r *Reconciler[T]) finalize(ctx context.Context, resource T, journal *status.Journal) error {
-	cause, err := causeOfDeletion(ctx, r.Live, resource)
+	cause, err := CauseOfDeletion(ctx, r.Live, resource)
 	switch {
 	case err != nil:
 		return err

@@ -34,6 +34,12 @@ var (
 	}
 )
 
+// DiscoveryOwner marks the ManagedClusters that an instance's rules wrote. They are in no home, and so not among OwnerKinds.
+var DiscoveryOwner = OwnerKind{
+	Kind: "ArgoCDInstance", FieldManager: "argofleet-discovery", HashAnnotation: v1alpha1.AnnotationDiscoveryHash,
+	NameLabel: v1alpha1.LabelDiscoveredBy, NamespaceLabel: v1alpha1.LabelDiscoveredByNamespace,
+}
+
 // OwnerKinds lists the kinds that own objects.
 func OwnerKinds() []OwnerKind { return []OwnerKind{InstanceOwner, ClusterOwner, WorkloadOwner} }
 

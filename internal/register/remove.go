@@ -1,13 +1,16 @@
 package register
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/manifest"
 )
 
@@ -16,33 +19,64 @@ import (
 // It may be running as the account itself, which loses its rights with the first
 // deletion. So it makes everything a dependent of one object, deletes that, and
 // leaves the rest to the cluster's garbage collector.
-func (r *Registration) Remove(ctx context.Context) error {
-	var found []*metav1.PartialObjectMetadata
-	for _, name := range []string{usualName, r.uniqueName()} {
-		objects, err := r.find(ctx, name)
-		if err != nil {
+func (r *Registration) Remove(ctx context.Context, wanted Grant, previous *Grant) error {
+	granted, err := r.granted(ctx, wanted, previous)
+	if err != nil {
+		return err
+	}
+	account, err := r.applier.Owned(ctx, r.cluster, Namespace, manifest.ServiceAccount, manifest.Secret)
+	if err != nil {
+		return err
+	}
+	if shared, err := r.sharedWith(ctx, account); shared != nil || err != nil {
+		if err == nil {
+			err = r.RevokeOthers(ctx)
+		}
+		return cmp.Or(err, error(shared))
+	}
+	// Only a cluster-scoped object can own objects in several namespaces. Without one, this is not running as the account.
+	found := slices.Concat(granted, account)
+	if len(found) == 0 || found[0].GetNamespace() != "" {
+		return apply.Each(found, func(object manifest.Object) error { return r.applier.Delete(ctx, object) })
+	}
+	for _, dependent := range found[1:] {
+		if err := r.hang(ctx, dependent, found[0]); err != nil {
 			return err
 		}
-		found = append(found, objects...)
 	}
-	if len(found) == 0 {
-		return nil
-	}
-	// A namespaced object cannot own a cluster-scoped one.
-	at := max(0, slices.IndexFunc(found, func(object *metav1.PartialObjectMetadata) bool { return object.Namespace == "" }))
-	root := found[at]
-	for _, dependent := range slices.Delete(found, at, at+1) {
-		if err := r.hang(ctx, dependent, root); err != nil {
-			return err
-		}
-	}
-	return r.applier.Delete(ctx, root)
+	return r.applier.Delete(ctx, found[0])
 }
 
-func (r *Registration) hang(ctx context.Context, dependent, root *metav1.PartialObjectMetadata) error {
-	description := manifest.Describe(dependent)
-	patch := client.MergeFromWithOptions(dependent.DeepCopy(), client.MergeFromWithOptimisticLock{})
-	dependent.OwnerReferences = []metav1.OwnerReference{{APIVersion: root.APIVersion, Kind: root.Kind, Name: root.Name, UID: root.UID}}
+// SharedError says that an account was left, and only its own tokens revoked.
+type SharedError struct{ Account, Secret string }
+
+func (e *SharedError) Error() string {
+	return fmt.Sprintf("someone else uses account %s, through Secret %s/%s, so only this registration's tokens were revoked", e.Account, Namespace, e.Secret)
+}
+
+// sharedWith finds a token that someone else made for the account, as argocd cluster add does for one that exists.
+func (r *Registration) sharedWith(ctx context.Context, owned []manifest.Object) (*SharedError, error) {
+	tokens := manifest.StubList(manifest.Secret)
+	if err := r.cluster.List(ctx, tokens, client.InNamespace(Namespace), client.MatchingFields{"type": string(corev1.SecretTypeServiceAccountToken)}); err != nil {
+		return nil, fmt.Errorf("listing tokens: %w", err)
+	}
+	for _, token := range tokens.Items {
+		account := token.Annotations[corev1.ServiceAccountNameKey]
+		ours := slices.ContainsFunc(owned, func(object manifest.Object) bool {
+			return manifest.Describe(object) == manifest.Describe(serviceAccount(account))
+		})
+		// OpenShift makes one for every account.
+		if ours && !r.applier.Owns(&token) && token.Annotations["kubernetes.io/created-by"] == "" {
+			return &SharedError{Account: account, Secret: token.Name}, nil
+		}
+	}
+	return nil, nil
+}
+
+func (r *Registration) hang(ctx context.Context, dependent, root manifest.Object) error {
+	description, kind := manifest.Describe(dependent), manifest.TypeMeta(manifest.KindOf(root))
+	patch := client.MergeFromWithOptions(manifest.Copy(dependent), client.MergeFromWithOptimisticLock{})
+	dependent.SetOwnerReferences([]metav1.OwnerReference{{APIVersion: kind.APIVersion, Kind: kind.Kind, Name: root.GetName(), UID: root.GetUID()}})
 	if err := r.cluster.Patch(ctx, dependent, patch); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("marking %s for removal: %w", description, err)
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/manifest"
@@ -31,6 +30,33 @@ func (p Policy) CheckInstance(instance *v1alpha1.ArgoCDInstance) error {
 	}
 	if instance.Spec.Adopt {
 		return p.require(instance.Namespace, "adopt")
+	}
+	if slices.ContainsFunc(instance.Spec.Repositories, func(repository v1alpha1.Repository) bool { return repository.ECR != nil }) {
+		return p.require(instance.Namespace, "ecr uses the operator's own AWS identity, which")
+	}
+	return nil
+}
+
+// CheckDiscovery refuses a rule that would read the Secrets of a namespace that it may not.
+func (p Policy) CheckDiscovery(instance *v1alpha1.ArgoCDInstance) error {
+	for _, rule := range instance.Spec.Discovery {
+		if rule.Namespace == "" || rule.Namespace == instance.Namespace {
+			continue
+		}
+		if err := p.require(instance.Namespace, "discovery in another namespace"); err != nil {
+			return err
+		}
+		if !registersClusters(instance, rule.Namespace) {
+			return fmt.Errorf("discovery in namespace %q needs an entry for it in spec.tenants, with registerClusters: true", rule.Namespace)
+		}
+	}
+	return nil
+}
+
+// CheckAWSIdentity refuses the operator's own identity, which may reach every cluster in an account.
+func (p Policy) CheckAWSIdentity(namespace string) error {
+	if err := p.require(namespace, "the operator's own AWS identity"); err != nil {
+		return fmt.Errorf("%w. Otherwise, set connection.eks with credentialsSecretRef", err)
 	}
 	return nil
 }
@@ -70,13 +96,4 @@ func (p Policy) require(namespace, what string) error {
 		return nil
 	}
 	return fmt.Errorf("%s needs a trusted namespace; a cluster administrator can add %q to the operator's --trusted-namespaces", what, namespace)
-}
-
-// CheckReference refuses an instanceRef that a resource in this namespace may not make.
-func CheckReference(namespace string, instance types.NamespacedName) error {
-	if namespace == instance.Namespace {
-		return nil
-	}
-	return fmt.Errorf("ArgoCDInstance %s accepts no resources from namespace %q; someone who may write to namespace %q can create this one there",
-		instance, namespace, instance.Namespace)
 }

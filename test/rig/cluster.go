@@ -24,8 +24,8 @@ type Cluster struct {
 	deleted sync.Map
 }
 
-func startCluster(ctx context.Context, machine *lab.Lab, name string, nodes bool) (*Cluster, error) {
-	started, err := machine.StartCluster(ctx, name, lab.ClusterOptions{Nodes: nodes})
+func startCluster(ctx context.Context, machine *lab.Lab, name string, options lab.ClusterOptions) (*Cluster, error) {
+	started, err := machine.StartCluster(ctx, name, options)
 	if err != nil {
 		return nil, err
 	}

@@ -17,11 +17,15 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/argofleet/argofleet/hack/toolbox"
+	"github.com/argofleet/argofleet/test/awsfake"
 	"github.com/argofleet/argofleet/test/lab"
 )
 
 // trustedNamespaces is how many the operator is told to trust. Namespace hands them out.
 const trustedNamespaces = 200
+
+// EKSName is the name under which Target takes tokens signed for AWS.
+const EKSName = "main-eks-cluster"
 
 // Options configures a Rig.
 type Options struct {
@@ -40,6 +44,8 @@ type Rig struct {
 	Target     *Cluster
 	Git        *lab.Git
 	Operator   *lab.Operator
+	// AWS is all of AWS that the operator can reach. To it, Target is the EKS cluster EKSName, once that is set.
+	AWS *awsfake.Fake
 
 	namespaces atomic.Int32
 }
@@ -76,15 +82,16 @@ func (r *Rig) start(ctx context.Context, options Options) (err error) {
 	if r.Lab, err = lab.New(ctx, lab.Options{Progress: os.Stderr}); err != nil {
 		return err
 	}
+	r.AWS = awsfake.Start()
 	starting, ctx := errgroup.WithContext(ctx)
 	starting.Go(func() (err error) {
-		if r.Management, err = startCluster(ctx, r.Lab, "management", options.Nodes); err != nil {
+		if r.Management, err = startCluster(ctx, r.Lab, "management", lab.ClusterOptions{Nodes: options.Nodes}); err != nil {
 			return err
 		}
 		return r.startOperator(ctx, options)
 	})
 	starting.Go(func() (err error) {
-		if r.Target, err = startCluster(ctx, r.Lab, "target", options.Nodes); err != nil {
+		if r.Target, err = startCluster(ctx, r.Lab, "target", lab.ClusterOptions{Nodes: options.Nodes, TokenWebhook: r.AWS.WebhookURL(EKSName)}); err != nil {
 			return err
 		}
 		r.Git, err = r.Lab.StartGit(ctx)
@@ -114,7 +121,7 @@ func (r *Rig) startOperator(ctx context.Context, options Options) error {
 		trusted = append(trusted, fmt.Sprint("trusted-", i))
 	}
 	args := append([]string{"--log-level=debug", "--trusted-namespaces=" + strings.Join(trusted, ",")}, options.Args...)
-	r.Operator, err = r.Management.StartOperator(ctx, lab.OperatorOptions{Binary: binary, Args: args})
+	r.Operator, err = r.Management.StartOperator(ctx, lab.OperatorOptions{Binary: binary, Args: args, Env: r.AWS.Env()})
 	return err
 }
 
@@ -123,6 +130,7 @@ func (r *Rig) stop(keepLogs bool) error {
 	if r.Lab == nil {
 		return nil
 	}
+	defer r.AWS.Close()
 	var err error
 	if r.Operator != nil {
 		err = errors.Join(r.Operator.Stop(), r.checkRBAC())

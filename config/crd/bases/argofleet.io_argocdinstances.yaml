@@ -1201,6 +1201,102 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a duration in h, m, s or ms, such as 10m or 720h
                   rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')
+              discovery:
+                description: Discovery writes a ManagedCluster for each connection
+                  Secret that matches a rule.
+                items:
+                  description: DiscoveryRule picks connection Secrets, and says what
+                    ManagedCluster to write beside each.
+                  properties:
+                    namePattern:
+                      description: NamePattern is a regular expression for its whole
+                        name. Its first group, if it has one, names the cluster.
+                      maxLength: 512
+                      minLength: 1
+                      type: string
+                    namespace:
+                      description: |-
+                        Namespace to look in. Default: the instance's own. Any other must be a
+                        tenant with registerClusters, and the instance must be in a trusted namespace.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    secretType:
+                      description: SecretType matches a Secret's type, such as connection.crossplane.io/v1alpha1.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    selector:
+                      description: Selector matches its labels.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: |-
+                              A label selector requirement is a selector that contains values, a key, and an operator that
+                              relates the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: |-
+                                  operator represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: |-
+                                  values is an array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. This array is replaced during a strategic
+                                  merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: |-
+                            matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                            map is equivalent to an element of matchExpressions, whose key field is "key", the
+                            operator is "In", and the values array contains only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    template:
+                      description: Template fills in the ManagedCluster. In its strings,
+                        ${1} to ${9} stand for the pattern's groups.
+                      properties:
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are laid over the Secret's own.
+                          maxProperties: 64
+                          type: object
+                        spec:
+                          description: Spec is a ManagedCluster's spec, without instanceRef
+                            and the Secret's name.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
+                  type: object
+                  x-kubernetes-validations:
+                  - message: 'set at least one of secretType, selector and namePattern;
+                      selector: {} matches every Secret'
+                    rule: has(self.secretType) || has(self.selector) || has(self.namePattern)
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               ha:
                 description: HA chooses upstream's highly available manifests.
                 properties:
@@ -1420,6 +1516,18 @@ spec:
                   description: Repository declares a repository to Argo CD, or credentials
                     for many.
                   properties:
+                    ecr:
+                      description: |-
+                        ECR logs in to Amazon's registry with the operator's own AWS identity, and renews
+                        that login. It takes the place of secretRef, and needs a trusted namespace.
+                      properties:
+                        roleARN:
+                          description: RoleARN is a role to assume first.
+                          maxLength: 2048
+                          pattern: ^(arn:[-a-z]+:iam::[0-9]{12}:role/[!-~]+)?$
+                          type: string
+                      type: object
+                      x-kubernetes-map-type: atomic
                     prefix:
                       description: Prefix gives the credentials to every repository
                         whose URL starts with this one.
@@ -1460,7 +1568,11 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: a prefix only carries credentials, so it needs secretRef
-                    rule: '!has(self.prefix) || !self.prefix || has(self.secretRef)'
+                      or ecr
+                    rule: '!has(self.prefix) || !self.prefix || has(self.secretRef)
+                      || has(self.ecr)'
+                  - message: set only one of secretRef and ecr
+                    rule: '!(has(self.secretRef) && has(self.ecr))'
                   - message: a prefix applies to every project; remove project
                     rule: '!has(self.prefix) || !self.prefix || !has(self.project)
                       || self.project.size() == 0'
@@ -1537,6 +1649,29 @@ spec:
                 description: Suspend stops the operator from changing anything for
                   this resource.
                 type: boolean
+              tenants:
+                description: Tenants are other namespaces that may refer to this instance.
+                items:
+                  description: Tenant is another namespace that may refer to an instance.
+                  properties:
+                    namespace:
+                      description: Namespace of the tenant.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    registerClusters:
+                      description: RegisterClusters lets it hold ManagedClusters.
+                        Their labels attract workloads, so this is a privilege.
+                      type: boolean
+                  required:
+                  - namespace
+                  type: object
+                maxItems: 256
+                type: array
+                x-kubernetes-list-map-keys:
+                - namespace
+                x-kubernetes-list-type: map
               tlsCerts:
                 additionalProperties:
                   type: string

@@ -59,17 +59,92 @@ spec:
           spec:
             description: Spec describes the cluster.
             properties:
+              access:
+                description: Access lets IAM principals into an EKS cluster.
+                items:
+                  description: Access lets an IAM principal into an EKS cluster.
+                  properties:
+                    level:
+                      description: Level is Admin, Edit or View.
+                      enum:
+                      - Admin
+                      - Edit
+                      - View
+                      type: string
+                    principalARN:
+                      description: PrincipalARN is a role's or a user's, with its
+                        path.
+                      maxLength: 2048
+                      pattern: ^arn:[-a-z]+:iam::[0-9]{12}:(role|user)/[!-~]+$
+                      type: string
+                  required:
+                  - level
+                  - principalARN
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - principalARN
+                x-kubernetes-list-type: map
+              adopt:
+                description: Adopt takes over a hand-made cluster Secret for the same
+                  server, in place.
+                type: boolean
               connection:
                 description: Connection says how to reach the cluster.
                 properties:
+                  eks:
+                    description: EKS names an EKS cluster. It supplies whatever the
+                      Secret does not.
+                    properties:
+                      credentialsSecretRef:
+                        description: 'CredentialsSecretRef holds AWS keys. Default:
+                          the operator''s own identity, which needs a trusted namespace.'
+                        properties:
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      externalID:
+                        description: ExternalID is passed when that role is assumed.
+                        maxLength: 1224
+                        type: string
+                      name:
+                        description: Name of the cluster.
+                        maxLength: 100
+                        pattern: ^[0-9A-Za-z][-_0-9A-Za-z]*$
+                        type: string
+                      region:
+                        description: Region of the cluster, such as eu-west-1.
+                        maxLength: 32
+                        pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                        type: string
+                      roleARN:
+                        description: RoleARN is a role to assume.
+                        maxLength: 2048
+                        pattern: ^(arn:[-a-z]+:iam::[0-9]{12}:role/[!-~]+)?$
+                        type: string
+                    required:
+                    - name
+                    - region
+                    type: object
                   inCluster:
                     description: InCluster means the cluster that the instance's Argo
                       CD runs in.
                     type: object
+                  proxyURL:
+                    description: ProxyURL is an http, https or socks5 proxy, for the
+                      operator and for Argo CD.
+                    maxLength: 2048
+                    type: string
                   secretRef:
-                    description: |-
-                      SecretRef names a Secret in this namespace that holds a kubeconfig. Its
-                      credential only makes Argo CD's own account, and never reaches Argo CD.
+                    description: SecretRef names a Secret in this namespace that holds
+                      a kubeconfig, or an address and a credential as loose keys.
                     properties:
                       context:
                         description: 'Context of the kubeconfig to use. Default: its
@@ -79,7 +154,34 @@ spec:
                       key:
                         description: |-
                           Key that holds the kubeconfig. Default: the first of kubeconfig, value,
-                          config, admin.conf and value.yaml that is not empty.
+                          config, admin.conf and value.yaml that is not empty, or else the only kubeconfig.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]*$
+                        type: string
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  server:
+                    description: Server overrides the Secret's address.
+                    maxLength: 2048
+                    type: string
+                  tlsServerName:
+                    description: TLSServerName is the name to expect in the server's
+                      certificate.
+                    maxLength: 253
+                    type: string
+                  tokenSecretRef:
+                    description: TokenSecretRef names a token to use in place of the
+                      Secret's own credential.
+                    properties:
+                      key:
+                        description: 'Key that holds the token. Default: token.'
                         maxLength: 253
                         pattern: ^[-._a-zA-Z0-9]*$
                         type: string
@@ -94,17 +196,56 @@ spec:
                     type: object
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of secretRef and inCluster
-                  rule: has(self.secretRef) != has(self.inCluster)
+                - message: set secretRef, eks or both, or else inCluster alone
+                  rule: (has(self.secretRef) || has(self.eks)) != has(self.inCluster)
+                - message: tokenSecretRef, server, tlsServerName and proxyURL go with
+                    secretRef
+                  rule: has(self.secretRef) || !(has(self.tokenSecretRef) || has(self.server)
+                    || has(self.tlsServerName) || has(self.proxyURL))
                 - message: inCluster cannot be added or removed; create a new ManagedCluster
                     instead
                   rule: has(self.inCluster) == has(oldSelf.inCluster)
+              credential:
+                description: Credential says how Argo CD authenticates to the cluster.
+                properties:
+                  mode:
+                    description: Mode is LongLivedToken (the default), ExpiringToken
+                      or IAM.
+                    enum:
+                    - LongLivedToken
+                    - ExpiringToken
+                    - IAM
+                    type: string
+                  roleARN:
+                    description: RoleARN is the role that Argo CD assumes under IAM.
+                      It is made an administrator of the cluster.
+                    maxLength: 2048
+                    pattern: ^(arn:[-a-z]+:iam::[0-9]{12}:role/[!-~]+)?$
+                    type: string
+                  rotateAfter:
+                    description: |-
+                      RotateAfter is how old a token gets, at least 2m. Default: 720h, or 12h for
+                      ExpiringToken, which asks for twice that life and renews at half of what it is granted.
+                    maxLength: 24
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration of at least 2m in h, m or s, such
+                        as 720h
+                      rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')
+                        && duration(self) >= duration('2m')
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: roleARN goes with mode IAM, which needs it
+                  rule: (has(self.mode) && self.mode == 'IAM') == (has(self.roleARN)
+                    && self.roleARN.size() > 0)
               deletionPolicy:
                 description: |-
-                  DeletionPolicy is Unregister (the default): the cluster's Applications, its
-                  cluster Secret and its account are removed, and its workloads keep running.
+                  DeletionPolicy is Unregister (the default), which removes the cluster Secret and the account,
+                  or Orphan, which leaves them. Both remove the cluster's Applications and leave its workloads running.
                 enum:
                 - Unregister
+                - Orphan
                 type: string
               deletionTimeout:
                 description: 'DeletionTimeout is how long deletion waits for a cluster
@@ -114,6 +255,24 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a duration in h, m, s or ms, such as 10m or 720h
                   rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')
+              destinationNamespaces:
+                description: 'DestinationNamespaces limits Argo CD''s account to these,
+                  which are created if missing. Default: the whole cluster.'
+                items:
+                  description: NamespaceName is the name of a namespace.
+                  maxLength: 63
+                  minLength: 1
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  type: string
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: set
+              displayName:
+                description: 'DisplayName is the cluster''s name in Argo CD. Default:
+                  this resource''s.'
+                maxLength: 253
+                pattern: ^(\S(.*\S)?)?$
+                type: string
               instanceRef:
                 description: InstanceRef names the Argo CD to register with. It cannot
                   be changed.
@@ -137,14 +296,58 @@ spec:
                 x-kubernetes-validations:
                 - message: instanceRef cannot be changed; create a new resource instead
                   rule: self == oldSelf
+              kubeconfigSecret:
+                description: KubeconfigSecret, when set, gets a working kubeconfig
+                  for other tools, with a token of its own.
+                properties:
+                  key:
+                    description: 'Key to write. Default: kubeconfig.'
+                    maxLength: 253
+                    pattern: ^[-._a-zA-Z0-9]*$
+                    type: string
+                  name:
+                    description: Name of the Secret, in this namespace.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - name
+                type: object
+              shard:
+                description: Shard pins the cluster to one replica of Argo CD's controller,
+                  counted from 0.
+                format: int32
+                maximum: 255
+                minimum: 0
+                type: integer
               suspend:
                 description: Suspend stops the operator from changing anything for
                   this resource.
                 type: boolean
+              vars:
+                additionalProperties:
+                  type: string
+                description: Vars become annotations of the cluster Secret. They are
+                  not secret.
+                maxProperties: 64
+                type: object
             required:
             - connection
             - instanceRef
             type: object
+            x-kubernetes-validations:
+            - message: inCluster takes no credential, access, kubeconfigSecret or
+                displayName
+              rule: '!has(self.connection.inCluster) || !(has(self.credential) ||
+                has(self.access) || has(self.kubeconfigSecret) || has(self.displayName))'
+            - message: mode IAM needs connection.eks
+              rule: '!has(self.credential) || !has(self.credential.mode) || self.credential.mode
+                != ''IAM'' || has(self.connection.eks)'
+            - message: mode IAM makes no account, so it takes no kubeconfigSecret
+                or destinationNamespaces
+              rule: '!has(self.credential) || !has(self.credential.mode) || self.credential.mode
+                != ''IAM'' || !(has(self.kubeconfigSecret) || has(self.destinationNamespaces))'
           status:
             default:
               observedGeneration: -1
@@ -215,6 +418,10 @@ spec:
               credential:
                 description: Credential describes the token that Argo CD uses.
                 properties:
+                  expiresAt:
+                    description: ExpiresAt is when it stops working, if it does.
+                    format: date-time
+                    type: string
                   issuedAt:
                     description: IssuedAt is when the token was made.
                     format: date-time

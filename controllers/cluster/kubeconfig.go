@@ -1,0 +1,106 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/connection"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/register"
+	"github.com/argofleet/argofleet/internal/remote"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+// syncKubeconfig keeps spec.kubeconfigSecret working. Its token is the account's, and is rotated with Argo CD's.
+func (p *pass) syncKubeconfig(ctx context.Context, source *source, published *publication) (time.Duration, error) {
+	var keep []manifest.Object
+	if output := p.cluster.Spec.KubeconfigSecret; output == nil {
+		p.Probes.Forget(p.subject(roleKubeconfig))
+	} else {
+		secret := &corev1.Secret{TypeMeta: manifest.TypeMeta(manifest.Secret), ObjectMeta: metav1.ObjectMeta{
+			Namespace: p.cluster.Namespace, Name: output.Name,
+			Annotations: map[string]string{v1alpha1.AnnotationToken: fmt.Sprintf("%s/%d", published.Account, published.Serial)},
+		}}
+		if err := p.writeKubeconfig(ctx, source, published, secret, cmp.Or(output.Key, "kubeconfig")); err != nil {
+			return 0, err
+		}
+		keep = append(keep, secret)
+	}
+	owned, err := p.outputs.Owned(ctx, p.Cache, p.cluster.Namespace, manifest.Secret)
+	if err == nil && len(owned) > 0 && len(keep) == 0 && published.hasToken() && published.RevokeAt.IsZero() {
+		// Recorded first: once the Secret is gone, nothing would say that its token is not.
+		published.scheduleRevocation()
+		err = p.publish(ctx, published, published)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return 0, p.outputs.Prune(ctx, owned, keep)
+}
+
+func (p *pass) writeKubeconfig(ctx context.Context, source *source, published *publication, secret *corev1.Secret, key string) error {
+	var live corev1.Secret
+	if err := p.Live.Get(ctx, manifest.Key(secret), &live); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("reading Secret %s: %w", secret.Name, err)
+	}
+	if live.Name != "" && (!p.outputs.Wrote(&live) || live.Annotations[v1alpha1.AnnotationServer] != "") {
+		return conflict("Secret %s already exists, and is not this resource's kubeconfig; remove it, or name another in kubeconfigSecret", secret.Name)
+	}
+	wanted := published.connection()
+	var health remote.Health
+	if wanted.Token = currentToken(&live, secret, key, wanted); wanted.Token != "" {
+		health = p.probe(roleKubeconfig, wanted).Health
+	}
+	if wanted.Token == "" || health == remote.Rejected {
+		var err error
+		if wanted.Token, err = p.issueKubeconfigToken(ctx, source, published); err != nil {
+			return err
+		}
+	}
+	text, err := connection.Kubeconfig(published.Name, wanted)
+	if err != nil {
+		return err
+	}
+	secret.Data = map[string][]byte{key: text}
+	err = p.outputs.Apply(ctx, secret)
+	if foreign, ok := errors.AsType[*apply.ForeignError](err); ok {
+		return conflict("%v; name another in kubeconfigSecret", foreign)
+	}
+	return err
+}
+
+// currentToken reads the token back, unless it is from before a rotation or for another endpoint.
+func currentToken(live, wanted *corev1.Secret, key string, at connection.Connection) string {
+	if live.Annotations[v1alpha1.AnnotationToken] != wanted.Annotations[v1alpha1.AnnotationToken] {
+		return ""
+	}
+	stored, err := connection.Read(live.Data, connection.Request{Key: key, ProxyURL: at.ProxyURL})
+	if err != nil || !connection.SameServer(stored.Server, at.Server) {
+		return ""
+	}
+	return stored.Token
+}
+
+func (p *pass) issueKubeconfigToken(ctx context.Context, source *source, published *publication) (string, error) {
+	via, unusable := administrator(source, published)
+	if unusable != nil && unusable.Kind != status.KindUndecided {
+		return "", status.Waiting(unusable.Reason, "kubeconfigSecret needs a new token, which an account limited to namespaces cannot make: %s", unusable.Message)
+	} else if unusable != nil {
+		return "", unusable
+	}
+	var token register.Token
+	err := p.withRegistration(via, published.ID, "cannot make a token for kubeconfigSecret", func(registration *register.Registration) (err error) {
+		token, _, err = p.issue(ctx, registration, published.kubeconfigTokenID(), published.connection(), published)
+		return err
+	})
+	return token.Value, err
+}

@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"time"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/connection"
+	"github.com/argofleet/argofleet/internal/register"
+	"github.com/argofleet/argofleet/internal/remote"
+)
+
+// revokeDelay is how long a replaced token goes on working, for the requests that Argo CD has under way.
+const revokeDelay = time.Minute
+
+// publication is a cluster Secret: what Argo CD reads, and all the state of a registration.
+type publication struct {
+	argocd.Cluster
+	record
+	secretName string
+	clusterUID string
+
+	// probe is what is known of its token, once that has been asked.
+	probe remote.Probe
+}
+
+// record is stored as JSON on the cluster Secret, and so is written together with the token that it describes.
+type record struct {
+	// ID is the value of the registration label on the cluster.
+	ID      string                  `json:"id,omitempty"`
+	Mode    v1alpha1.CredentialMode `json:"mode,omitempty"`
+	Account string                  `json:"account,omitempty"`
+	// Granted repeats the Secret's namespaces, so that an edit to those is undone.
+	Granted   []string  `json:"namespaces,omitempty"`
+	Serial    int       `json:"serial,omitempty"`
+	IssuedAt  time.Time `json:"issuedAt,omitzero"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero"`
+	// Rotation is a digest of the last rotate annotation that was acted on.
+	Rotation string `json:"rotation,omitempty"`
+	// RevokeAt, when set, is when the account's other tokens go.
+	RevokeAt time.Time `json:"revokeAt,omitzero"`
+	// AccessEntries and AWSAuth say where access may have been granted, and so has to be taken back.
+	AccessEntries bool `json:"accessEntries,omitempty"`
+	AWSAuth       bool `json:"awsAuth,omitempty"`
+}
+
+func (r record) withoutToken() record {
+	r.Mode, r.IssuedAt, r.ExpiresAt = v1alpha1.CredentialIAM, time.Time{}, time.Time{}
+	return r
+}
+
+func (r *record) scheduleRevocation() {
+	r.RevokeAt = time.Now().Add(revokeDelay).Truncate(time.Second).UTC()
+}
+
+func (r *record) tokenID() register.TokenID {
+	return register.TokenID{Account: r.Account, Serial: r.Serial, Expiring: r.Mode == v1alpha1.CredentialExpiring}
+}
+
+func (r *record) kubeconfigTokenID() register.TokenID {
+	id := r.tokenID()
+	id.Kubeconfig = true
+	return id
+}
+
+// hasToken is false of a publication that does not exist.
+func (p *publication) hasToken() bool {
+	return p != nil && p.Server != "" && p.Config.BearerToken != ""
+}
+
+// administersCluster is true of a token that is known to work, and is not limited to namespaces.
+func (p *publication) administersCluster() bool {
+	return p.hasToken() && len(p.Namespaces) == 0 && p.probe.Health == remote.Administrator
+}
+
+func (p *publication) role() string {
+	if p.Config.AWS == nil {
+		return ""
+	}
+	return p.Config.AWS.RoleARN
+}
+
+// grant returns the rights that its account was given, or nil if it has none.
+func (p *publication) grant() *register.Grant {
+	if p == nil || p.Account == "" {
+		return nil
+	}
+	return new(register.Grant(p.Namespaces))
+}
+
+func (p *publication) connection() connection.Connection {
+	return connection.Connection{
+		Endpoint:   connection.Endpoint{Server: p.Server, CA: p.Config.TLS.CAData, ServerName: p.Config.TLS.ServerName, ProxyURL: p.Config.ProxyURL},
+		Credential: connection.Credential{Token: p.Config.BearerToken},
+		Namespaces: p.Namespaces,
+	}
+}

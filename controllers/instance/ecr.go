@@ -1,0 +1,62 @@
+package instance
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/eks"
+	"github.com/argofleet/argofleet/internal/install"
+	"github.com/argofleet/argofleet/internal/names"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+const retryLogin = 15 * time.Second
+
+// logInToRegistries reads each ECR login back until half its life has passed. While a new one cannot be had, the old one stays.
+func (p *pass) logInToRegistries(ctx context.Context, wanted *installation) error {
+	wanted.Credentials.Logins = map[int]string{}
+	for i, repository := range p.instance.Spec.Repositories {
+		if repository.ECR == nil {
+			continue
+		}
+		// The login works on all of the account's registries, so it goes to no other kind of host.
+		region, isECR := eks.RegistryRegion(repository.URL)
+		if !isECR {
+			return status.Stalled(v1alpha1.ReasonInvalidSpec, "spec.repositories[%d] has ecr, so its url must be oci://ACCOUNT.dkr.ecr.REGION.amazonaws.com", i)
+		}
+		var stored corev1.Secret
+		if err := p.readIfPresent(ctx, argocd.RepositorySecretName(repository), &stored); err != nil {
+			return err
+		}
+		if err := p.logIn(ctx, &wanted.Credentials, i, eks.Identity{Region: region, RoleARN: repository.ECR.RoleARN}, &stored); err != nil {
+			p.holdUp(v1alpha1.ReasonAWSFailed, "spec.repositories[%d]: %v", i, err)
+			p.recheckAt(time.Now().Add(wait.Jitter(retryLogin, 1)))
+		}
+	}
+	return nil
+}
+
+func (p *pass) logIn(ctx context.Context, credentials *install.Credentials, at int, identity eks.Identity, stored *corev1.Secret) error {
+	login := eks.Login{Username: string(stored.Data["username"]), Password: string(stored.Data["password"])}
+	// The digest shows another role, or an edit. A login is far too long to be guessed from it.
+	digest := func() string { return names.Hash(identity.RoleARN, login.Username, login.Password) }
+	written, storedDigest, _ := strings.Cut(stored.Annotations[v1alpha1.AnnotationLogin], " ")
+	renewAt, err := time.Parse(time.RFC3339, written)
+	if err != nil || storedDigest != digest() || !time.Now().Before(renewAt) {
+		if login, err = p.AWS.RegistryLogin(ctx, identity); err != nil {
+			return err
+		}
+		renewAt = time.Now().Add(max(time.Until(login.Expires)/2, retryLogin))
+	}
+	credentials.Repositories[at] = map[string][]byte{"username": []byte(login.Username), "password": []byte(login.Password)}
+	credentials.Logins[at] = fmt.Sprint(renewAt.UTC().Format(time.RFC3339), " ", digest())
+	p.recheckAt(renewAt)
+	return nil
+}
