@@ -38,7 +38,7 @@ func TestEachFaultOfTheSourceIsNamedAndCanBeMended(t *testing.T) {
 		{withUser("exec: {command: touch, args: [" + trace + "]}"), v1alpha1.ReasonInvalidSecret, "field exec"},
 		{withUser("tokenFile: " + trace), v1alpha1.ReasonInvalidSecret, "field tokenFile"},
 		{withUser("token: expired"), v1alpha1.ReasonCredentialRefused, "401"},
-		{withUser("token: " + powerless), v1alpha1.ReasonCredentialRefused, "not a cluster administrator's"},
+		{withUser("token: " + powerless), v1alpha1.ReasonCredentialRefused, "it needs these rights: get namespaces in kube-system, get/list/create/patch/delete serviceaccounts in kube-system"},
 		{strings.Replace(access.Kubeconfig, access.Server, shared.Management.Server, 1), v1alpha1.ReasonUnreachable, "not signed by the given CA"},
 	} {
 		home.Apply(rig.Connection("prod", fault.kubeconfig))
@@ -109,6 +109,7 @@ func awaitNoAccount(t *testing.T, home *rig.Namespace) {
 	ours, everywhere := map[string]string{v1alpha1.LabelClusterNamespace: home.Name}, shared.Target.In(t, "")
 	rig.Becomes(t, "the number of objects left on the cluster", 0, func() int {
 		return len(everywhere.List(manifest.ServiceAccount, ours)) + len(everywhere.List(manifest.Secret, ours)) +
+			len(everywhere.List(manifest.Role, ours)) + len(everywhere.List(manifest.RoleBinding, ours)) +
 			len(everywhere.List(manifest.ClusterRole, ours)) + len(everywhere.List(manifest.ClusterRoleBinding, ours))
 	})
 }
@@ -142,7 +143,7 @@ func TestTheFirstToRegisterAServerKeepsIt(t *testing.T) {
 	t.Parallel()
 	home := installed(t)
 	access := register(t, home, "first", "")
-	home.Apply(rig.Connection("second", strings.Replace(access.Kubeconfig, access.Server, access.Server+"/", 1)), rig.Remote("second", ""))
+	home.Apply(rig.Connection("second", strings.Replace(access.Kubeconfig, access.Server, strings.ToUpper(access.Server)+"/", 1)), rig.Remote("second", ""))
 	home.AwaitNotReady(rig.ClusterKind, "second", v1alpha1.ReasonConflict, "already registered by ManagedCluster "+home.Name+"/first")
 
 	home.Delete(rig.ClusterKind, "first")
@@ -223,7 +224,7 @@ func TestDeletionGivesUpOnAnUnreachableClusterAndSaysWhatIsLeft(t *testing.T) {
 	access.Cut()
 	home.Delete(rig.ClusterKind, "doomed")
 	home.AwaitNotReady(rig.ClusterKind, "doomed", v1alpha1.ReasonUnreachable, "waiting until deletionTimeout", access.Server)
-	rig.Equal(t, "the label that Argo CD looks for", home.Field(manifest.Secret, report.SecretName, "metadata", "labels", "argocd.argoproj.io/secret-type"), "null")
+	rig.Equal(t, "the label that Argo CD looks for", home.Field(manifest.Secret, report.SecretName, "metadata", "labels", "argocd.argoproj.io/secret-type"), `""`)
 
 	home.Patch(rig.ClusterKind, "doomed", "spec: {deletionTimeout: 1s}")
 	home.AwaitGone(rig.ClusterKind, "doomed")
@@ -235,7 +236,7 @@ func TestDeadClustersHoldUpNeitherOthersNorTheirOwnDeletion(t *testing.T) {
 	home := installed(t)
 	dead, err := shared.Lab.StartBlackHole()
 	rig.Must(t, err)
-	for i := range 10 {
+	for i := range 100 {
 		name := fmt.Sprint("dead-", i)
 		kubeconfig := strings.Replace(string(shared.Target.Kubeconfig("token")), shared.Target.Server, dead+"/"+name, 1)
 		home.Apply(rig.Connection(name, kubeconfig), rig.Remote(name, ""))
@@ -244,7 +245,7 @@ func TestDeadClustersHoldUpNeitherOthersNorTheirOwnDeletion(t *testing.T) {
 	home.AwaitNotReady(rig.ClusterKind, "dead-0", v1alpha1.ReasonUnreachable, "no answer")
 	// A pass that waited for the cluster could not have ended with the question still open.
 	rig.Equal(t, "a pass ending before its probe", strings.Contains(shared.OperatorLog(t), `"outcome":"checking `+dead+`/dead-0"`), true)
-	for i := range 10 {
+	for i := range 100 {
 		home.Delete(rig.ClusterKind, fmt.Sprint("dead-", i))
 	}
 	rig.Becomes(t, "the number of clusters", 1, func() int { return len(home.List(rig.ClusterKind, nil)) })

@@ -22,10 +22,13 @@ var refusedInstances = []struct{ field, reason, phrase string }{
 	{"rbac: {policy: 'p, a, applications, get'}", v1alpha1.ReasonInvalidSpec, "spec.rbac.policy, line 1"},
 	{"components: {redis: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}", v1alpha1.ReasonInvalidSpec, "refuses Deployment argocd-redis"},
 	{"components: {server: {env: [{name: A, value: b, valueFrom: {fieldRef: {fieldPath: metadata.name}}}]}}", v1alpha1.ReasonInvalidSpec, "valueFrom"},
+	{"discovery: [{namePattern: '('}]", v1alpha1.ReasonInvalidSpec, "spec.discovery[0].namePattern"},
 	{"projects: [{name: car, spec: {sourceRepo: []}}]", v1alpha1.ReasonInvalidSpec, "sourceRepo"},
 
 	// Each of these would give a tenant more than they have.
 	{"scope: Cluster", v1alpha1.ReasonNotPermitted, "scope: Cluster needs a trusted namespace"},
+	{"repositories: [{url: 'oci://111122223333.dkr.ecr.eu-west-1.amazonaws.com', ecr: {}}]", v1alpha1.ReasonNotPermitted, "the operator's own AWS identity"},
+	{"tenants: [{namespace: kube-system, registerClusters: true}], discovery: [{namespace: kube-system, selector: {}}]", v1alpha1.ReasonNotPermitted, "discovery in another"},
 	{"adopt: true", v1alpha1.ReasonNotPermitted, "adopt needs a trusted namespace"},
 	{patch("RoleBinding", "argocd-edit", "roleRef: {name: cluster-admin}"), v1alpha1.ReasonNotPermitted, "a patch to RoleBinding argocd-edit"},
 	{patch("Role", "argocd-server", "rules: [{apiGroups: ['*'], resources: ['*'], verbs: ['*']}]"), v1alpha1.ReasonNotPermitted, "a patch to Role argocd-server"},

@@ -22,12 +22,21 @@ var refusedBySchema = map[string]string{
 	rig.Instance("scope: All"): `supported values: "Namespace", "Cluster"`,
 	rig.Resource(rig.InstanceKind.Kind, "name: "+strings.Repeat("a", 64), "version: v3.2"): "at most 63 characters",
 
-	rig.Resource(rig.ClusterKind.Kind, "name: new", "instanceRef: {name: main}, connection: {}"):   "exactly one of secretRef and inCluster",
-	managedCluster("instanceRef: {name: main}, connection: {inCluster: {}, secretRef: {name: a}}"): "exactly one of secretRef and inCluster",
+	rig.Resource(rig.ClusterKind.Kind, "name: new", "instanceRef: {name: main}, connection: {}"):   "or else inCluster alone",
+	managedCluster("instanceRef: {name: main}, connection: {inCluster: {}, secretRef: {name: a}}"): "or else inCluster alone",
 	managedCluster("instanceRef: {name: main}, connection: {secretRef: {name: a}}"):                "inCluster cannot be added or removed",
 	managedCluster("instanceRef: {name: other}, connection: {inCluster: {}}"):                      "instanceRef cannot be changed",
 	rig.Remote("prod", "", "deletionTimeout: 30d"):                                                 "must be a duration",
 	rig.Remote("prod", "", "deletionTimeout: 9999999h"):                                            "must be a duration",
+
+	managedCluster("instanceRef: {name: main}, connection: {inCluster: {}}, kubeconfigSecret: {name: a}"):                               "inCluster takes no",
+	managedCluster("instanceRef: {name: main}, connection: {inCluster: {}, server: a}"):                                                 "go with secretRef",
+	rig.Remote("prod", "", "credential: {mode: IAM, roleARN: 'arn:aws:iam::111122223333:role/a'}"):                                      "mode IAM needs connection.eks",
+	rig.Remote("prod", "", "credential: {roleARN: 'arn:aws:iam::111122223333:role/a'}"):                                                 "roleARN goes with mode IAM",
+	rig.Remote("prod", "", "credential: {rotateAfter: 1m}"):                                                                             "at least 2m",
+	rig.Remote("prod", "", "access: [{principalARN: 'arn:aws:sts::111122223333:assumed-role/a/b', level: View}]"):                       "principalARN",
+	rig.Resource(rig.ClusterKind.Kind, "name: a", "instanceRef: {name: main}, connection: {eks: {name: a, region: evil.example.com/}}"): "region",
+	rig.Instance("discovery: [{}]"): "at least one of secretType, selector and namePattern",
 
 	rig.Instance("accounts: [{name: ci.bot}]"):                                    "splits names at a dot",
 	rig.Instance("accounts: [{name: admin}]"):                                     "configure it with spec.admin",

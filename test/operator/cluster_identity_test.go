@@ -1,0 +1,139 @@
+package operator
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+func TestNameShardAndVarsReachTheSecretAndLeaveIt(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	register(t, home, "other", "")
+	register(t, home, "prod", "", "displayName: 'Prod: EU'", "shard: 1", "vars: {region: 'yes: # text'}")
+	name := clusterStatus(home, "prod").SecretName
+	seen := func() string {
+		return home.Secret(name, "name") + "|" + home.Secret(name, "shard") + "|" + rig.Find[corev1.Secret](home, name).Annotations["region"]
+	}
+	rig.Equal(t, "the Secret", seen(), "Prod: EU|1|yes: # text")
+
+	home.Apply(rig.Remote("prod", "", "displayName: other"))
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonConflict, "the name other is already registered by ManagedCluster "+home.Name+"/other")
+	token := publishedToken(home)
+	home.Patch(rig.ClusterKind, "prod", "metadata: {annotations: {argofleet.io/rotate: despite-that}}")
+	awaitNewToken(t, token, func() string { return publishedToken(home) })
+	home.Apply(rig.Remote("prod", "", "displayName: in-cluster"))
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonInvalidSpec, "reserved")
+	home.Apply(rig.Remote("prod", "", "vars: {argocd.argoproj.io/skip-reconcile: 'true'}"))
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonInvalidSpec, "spec.vars has key")
+
+	home.Apply(rig.Remote("prod", ""))
+	home.AwaitReady(rig.ClusterKind, "prod")
+	rig.Equal(t, "the Secret", seen(), "prod||")
+}
+
+func TestAHandMadeClusterSecretIsAdoptedInPlace(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	access := shared.Target.Provision(t, home.Name)
+	home.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: by-hand, labels: {argocd.argoproj.io/secret-type: cluster, team: car}},
+  stringData: {name: legacy, server: "%s/", project: car, config: '{"bearerToken":"old"}'}}`, access.Server))
+	uid := rig.Find[corev1.Secret](home, "by-hand").UID
+	home.Apply(rig.Connection("prod", access.Kubeconfig), rig.Remote("prod", ""))
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonConflict, "already registered by Secret by-hand", "adopt")
+	home.Apply(rig.Remote("prod", "", "adopt: true"))
+	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonConflict, `calls this cluster "legacy"`)
+	rig.Equal(t, "its token", published(home, "by-hand").Config.BearerToken, "old")
+
+	for _, adopt := range []string{"true", "false"} {
+		home.Apply(rig.Remote("prod", "", "adopt: "+adopt, "displayName: legacy"))
+		home.AwaitReady(rig.ClusterKind, "prod")
+		secret := rig.Find[corev1.Secret](home, clusterStatus(home, "prod").SecretName)
+		rig.Equal(t, "what it keeps", fmt.Sprintf("%s %s %s %s", secret.UID, secret.Data["server"], secret.Data["project"], secret.Labels["team"]),
+			fmt.Sprintf("%s %s/ car car", uid, access.Server))
+		rig.Equal(t, "its new token", shared.Target.Try(t, publishedToken(home), "web"), rig.Allowed)
+	}
+	home.Settle()()
+	home.Delete(rig.ClusterKind, "prod")
+	home.AwaitGone(manifest.Secret, "by-hand")
+	awaitNoAccount(t, home)
+}
+
+func TestAnOrphanedClusterStaysRegisteredAndCanBeTakenBack(t *testing.T) {
+	t.Parallel()
+	home := installed(t)
+	register(t, home, "prod", "", "deletionPolicy: Orphan")
+	token, name := publishedToken(home), clusterStatus(home, "prod").SecretName
+	home.Delete(rig.ClusterKind, "prod")
+	home.AwaitGone(rig.ClusterKind, "prod")
+	rig.Equal(t, "the Secret being Argo CD's", argocd.IsClusterSecret(rig.Find[corev1.Secret](home, name)), true)
+
+	home.Delete(manifest.Secret, "prod-connection")
+	home.Apply(rig.Remote("prod", ""))
+	home.AwaitReady(rig.ClusterKind, "prod")
+	rig.Equal(t, "the token being the same", publishedToken(home) == token, true)
+}
+
+func TestAnAccountThatAnotherArgoCDHasComeToUseIsLeft(t *testing.T) {
+	t.Parallel()
+	home, system := installed(t), shared.Target.In(t, "kube-system")
+	register(t, home, "prod", "")
+	ours, account := publishedToken(home), strings.TrimPrefix(clusterStatus(home, "prod").ServiceAccount, "kube-system/")
+	system.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token,
+  metadata: {name: %s, annotations: {kubernetes.io/service-account.name: %s}}}`, home.Name, account))
+	theirs := awaitNewToken(t, "", func() string { return system.Secret(home.Name, "token") })
+
+	unregister(home)
+	home.AwaitEvent("prod", v1alpha1.EventLeftBehind, "someone else uses account "+account)
+	shared.Target.AwaitTry(t, ours, "web", rig.Unauthorized)
+	rig.Equal(t, "their token", shared.Target.Try(t, theirs, "web"), rig.Allowed)
+}
+
+func TestInClusterIsNarrowedAndNeverWidened(t *testing.T) {
+	t.Parallel()
+	home := shared.TrustedNamespace(t)
+	home.Apply(rig.Instance(), rig.Resource(rig.ClusterKind.Kind, "name: local", "instanceRef: {name: main}, connection: {inCluster: {}}, destinationNamespaces: [b, a]"))
+	home.AwaitNotReady(rig.ClusterKind, "local", v1alpha1.ReasonInvalidSpec, "reaches only namespace "+home.Name)
+	home.Apply(rig.Instance("scope: Cluster"))
+	home.AwaitReady(rig.ClusterKind, "local")
+	rig.Becomes(t, "the namespaces", "a,b", func() string { return home.Secret(argocd.InClusterSecretName, "namespaces") })
+	home.Settle()()
+}
+
+func TestATenantRegistersClustersAndNothingMore(t *testing.T) {
+	t.Parallel()
+	tenant := shared.Namespace(t)
+	home := installed(t, "tenants: [{namespace: "+tenant.Name+"}]")
+	cluster := func(fields string) string {
+		return rig.Resource(rig.ClusterKind.Kind, "name: prod",
+			fmt.Sprintf("instanceRef: {name: main, namespace: %s}, connection: {secretRef: {name: prod-connection}}, %s", home.Name, fields))
+	}
+	tenant.Apply(rig.Connection("prod", shared.Target.Provision(t, tenant.Name).Kubeconfig), cluster(""))
+	tenant.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonNotPermitted, "registerClusters: true")
+
+	home.Apply(rig.Instance("tenants: [{namespace: " + tenant.Name + ", registerClusters: true}]"))
+	for field, phrase := range map[string]string{"shard: 0": "shard is only for", "adopt: true": "adopt is only for"} {
+		tenant.Apply(cluster(field))
+		tenant.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonNotPermitted, phrase)
+	}
+	tenant.Apply(cluster("kubeconfigSecret: {name: for-tools}"))
+	tenant.AwaitReady(rig.ClusterKind, "prod")
+	name := clusterStatus(tenant, "prod").SecretName
+	rig.Equal(t, "where its Secrets are", fmt.Sprint(home.Exists(manifest.Secret, name), home.Exists(manifest.Secret, "for-tools"), tenant.Exists(manifest.Secret, "for-tools")), "true false true")
+
+	// A former tenant keeps what it had, and can still clean up.
+	home.Apply(rig.Instance())
+	tenant.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonNotPermitted)
+	rig.Equal(t, "the cluster Secret existing", home.Exists(manifest.Secret, name), true)
+	tenant.Delete(rig.ClusterKind, "prod")
+	home.AwaitGone(manifest.Secret, name)
+	tenant.AwaitGone(manifest.Secret, "for-tools")
+	awaitNoAccount(t, tenant)
+}

@@ -1,0 +1,98 @@
+package operator
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+// awaitClusters waits for exactly these, each written as name=secret.
+func awaitClusters(t *testing.T, namespace *rig.Namespace, want ...string) {
+	t.Helper()
+	rig.Becomes(t, "the set of ManagedClusters", strings.Join(want, " "), func() string {
+		var found []string
+		for _, cluster := range namespace.List(rig.ClusterKind, nil) {
+			found = append(found, cluster.GetName()+"="+strings.Trim(namespace.Field(rig.ClusterKind, cluster.GetName(), "spec", "connection", "secretRef", "name"), `"`))
+		}
+		slices.Sort(found)
+		return strings.Join(found, " ")
+	})
+}
+
+func TestDiscoveryWritesOneClusterForEachServerAndKeepsWhatUsersAdd(t *testing.T) {
+	t.Parallel()
+	home := installed(t, `discovery: [{namePattern: "(.*)-connection", template: {labels: {env: "${1}"}, spec: {vars: {from: "${1}"}, kubeconfigSecret: {name: "${1}-out-connection"}}}}]`)
+	prod, manual := shared.Target.Provision(t, home.Name), shared.Target.Provision(t, home.Name)
+	home.Apply(
+		rig.Secret("db-connection", "endpoint", "db.example.com", "port", "5432", "username", "u", "password", "p"),
+		rig.Connection("empty", ""), rig.Secret("unrelated", "kubeconfig", prod.Kubeconfig),
+		rig.Resource(rig.ClusterKind.Kind, "name: by-hand", "instanceRef: {name: main}, connection: {secretRef: {name: manual-connection}}"))
+	home.AwaitNotReady(rig.ClusterKind, "by-hand", v1alpha1.ReasonSecretNotFound)
+	home.Apply(rig.Connection("manual", manual.Kubeconfig), rig.Connection("prod", prod.Kubeconfig))
+	awaitClusters(t, home, "by-hand=manual-connection", "prod=prod-connection")
+	home.AwaitReady(rig.ClusterKind, "prod")
+
+	home.Apply(rig.Connection("twin", prod.Kubeconfig), rig.Connection(strings.Repeat("x", 64), shared.Target.Provision(t, home.Name).Kubeconfig))
+	home.AwaitEvent("main", v1alpha1.EventNotDiscovered, "at most 63 characters")
+	home.Patch(rig.ClusterKind, "prod", "spec: {shard: 2}")
+	home.Patch(manifest.Secret, "prod-connection", "metadata: {labels: {region: eu, app.kubernetes.io/instance: parent}}")
+	home.AwaitField(rig.ClusterKind, "prod", `"eu"`, "metadata", "labels", "region")
+	cluster := rig.Find[v1alpha1.ManagedCluster](home, "prod")
+	rig.Equal(t, "the cluster", fmt.Sprint(cluster.Labels["env"], cluster.Labels["app.kubernetes.io/instance"], cluster.Spec.Vars, *cluster.Spec.Shard), "prodmap[from:prod] 2")
+	home.Settle()()
+	awaitClusters(t, home, "by-hand=manual-connection", "prod=prod-connection")
+
+	home.Delete(manifest.Secret, "prod-connection")
+	awaitClusters(t, home, "by-hand=manual-connection", "prod=twin-connection")
+	home.Settle()
+	cluster = rig.Find[v1alpha1.ManagedCluster](home, "prod")
+	rig.Equal(t, "the cluster under its twin's Secret", fmt.Sprint(cluster.Labels["env"], cluster.Labels["region"], cluster.Spec.Vars), "prodeumap[from:prod]")
+	home.Delete(rig.InstanceKind, "main")
+	awaitClusters(t, home, "by-hand=manual-connection")
+}
+
+func backdateUnreachable(t *testing.T, home *rig.Namespace, by time.Duration) {
+	t.Helper()
+	home.Settle()
+	cluster := rig.Find[v1alpha1.ManagedCluster](home, "prod")
+	meta.FindStatusCondition(cluster.Status.Conditions, v1alpha1.ConditionReachable).LastTransitionTime = metav1.NewTime(time.Now().Add(-by))
+	rig.Must(t, home.Cluster.Client.Status().Update(t.Context(), cluster))
+}
+
+func TestADiscoveredClusterGoesOnlyWhenItsSecretIsGoneAndItHasBeenUnreachableForAnHour(t *testing.T) {
+	t.Parallel()
+	home := installed(t, `discovery: [{secretType: connection.crossplane.io/v1alpha1, namePattern: "(.*)-connection", template: {spec: {deletionTimeout: 1s}}}]`)
+	access := shared.Target.Provision(t, home.Name)
+	home.Apply(rig.Connection("prod", access.Kubeconfig))
+	awaitClusters(t, home, "prod=prod-connection")
+	home.AwaitReady(rig.ClusterKind, "prod")
+	stays := func(why string) {
+		t.Helper()
+		home.Settle()
+		rig.Equal(t, "its deletion time "+why, home.Field(rig.ClusterKind, "prod", "metadata", "deletionTimestamp")+fmt.Sprint(home.Exists(rig.ClusterKind, "prod")), "nulltrue")
+	}
+
+	dropSource(home)
+	backdateUnreachable(t, home, 2*time.Hour)
+	stays("while it answers")
+	access.Cut()
+	home.Apply(rig.Connection("prod", access.Kubeconfig))
+	home.Await(rig.ClusterKind, "prod", v1alpha1.ConditionReachable, v1alpha1.ReasonUnreachable)
+	backdateUnreachable(t, home, 2*time.Hour)
+	stays("while its Secret exists")
+
+	backdateUnreachable(t, home, time.Minute)
+	dropSource(home)
+	stays("within the hour")
+	backdateUnreachable(t, home, time.Hour-3*time.Second)
+	home.AwaitGone(rig.ClusterKind, "prod")
+}
