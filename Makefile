@@ -30,7 +30,7 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 .PHONY: test
 test: tools contract ## Run the contract test, then the unit, API-server and end-to-end tests with the race detector
 	go build -race -o bin/manager-race ./cmd/manager
-	go test -race -timeout 40m -parallel 4 $(TESTFLAGS) ./...
+	go test -race -timeout 40m -parallel 6 $(TESTFLAGS) ./...
 
 # The test cache cannot see test/samples, which these tests build. Vetting is left to lint.
 .PHONY: contract

@@ -28,7 +28,7 @@ const (
 	LabelRegistration = "argofleet.io/registration"
 )
 
-// AnnotationRotate, on a ManagedCluster, rotates its token each time that it gets a new value.
+// AnnotationRotate rotates a ManagedCluster's token each time that it gets a new value.
 const AnnotationRotate = "argofleet.io/rotate"
 
 // Annotations in which the operator keeps its state.

@@ -42,10 +42,12 @@ func (p *pass) registerIAM(ctx context.Context, source *source, current *publica
 	if err := p.publish(ctx, current, next); err != nil {
 		return nil, status.Of(err)
 	}
-	if probe.Health == remote.Unknown {
+	switch probe.Health {
+	case remote.Unknown:
 		return next, status.Undecided("checking %s", next.Server)
-	} else if probe.Health == remote.Unreachable {
+	case remote.Unreachable:
 		return next, unreachable(next.Server, probe).RecheckAfter(retryRemote)
+	default:
+		return next, status.Ready("registered as %s; %s is let in, and only Argo CD can show that it may assume that role", next.Name, role)
 	}
-	return next, status.Ready("registered as %s; %s is let in, and only Argo CD can show that it may assume that role", next.Name, role)
 }

@@ -82,13 +82,13 @@ func (p *pass) replace(ctx context.Context, source *source, current *publication
 		pending = source.unusable
 	}
 	if due && canRotateItself {
-		next, err := p.rotate(ctx, current)
-		if err == nil && !p.grantDiffers(next) {
-			return next, nil
-		} else if err == nil {
-			*current = *next
-		} else {
+		switch next, err := p.rotate(ctx, current); {
+		case err != nil:
 			pending = cmp.Or(pending, retried(err))
+		case p.grantDiffers(next):
+			*current = *next
+		default:
+			return next, nil
 		}
 	}
 	return nil, pending
@@ -172,8 +172,7 @@ func (p *pass) revokeOld(ctx context.Context, source *source, published *publica
 	}
 	via, unusable := administrator(source, published)
 	if unusable != nil {
-		// The account keeps working without a source, and its probe brings another pass.
-		return 0, nil
+		return 0, nil //nolint:nilerr // The account keeps working without a source, whose probe brings another pass.
 	}
 	err := p.withRegistration(via, published.ID, "cannot revoke old tokens", func(registration *register.Registration) error {
 		if published.Mode == v1alpha1.CredentialIAM {
