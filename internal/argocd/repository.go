@@ -37,6 +37,7 @@ var (
 	}
 
 	sshAddress = regexp.MustCompile(`^(ssh://|[^/@:]+@[^/]+:)`)
+	lineEnd    = regexp.MustCompile(`[ \t]*[\r\n]`)
 	notInNames = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
@@ -120,10 +121,10 @@ func shortName(address string) string {
 // RepositoryCredentials picks Argo CD's keys out of a user's Secret. Its errors never quote a value.
 func RepositoryCredentials(repository v1alpha1.Repository, data map[string][]byte) (map[string][]byte, error) {
 	credentials := map[string][]byte{}
-	written := slices.Sorted(maps.Keys(data))
+	written := slices.DeleteFunc(slices.Sorted(maps.Keys(data)), func(key string) bool { return strings.TrimSpace(CleanText(string(data[key]))) == "" })
 	for _, key := range written {
 		known, value := credentialKey(key), CleanText(string(data[key]))
-		if known == "" || strings.TrimSpace(value) == "" {
+		if known == "" {
 			continue
 		}
 		value, err := cleanCredential(known, value)
@@ -132,7 +133,7 @@ func RepositoryCredentials(repository v1alpha1.Repository, data map[string][]byt
 		}
 		credentials[known] = []byte(value)
 	}
-	found := "it has the keys " + cmp.Or(names.List(written, 10), "(none)")
+	found := "the keys that are not empty are " + cmp.Or(names.List(written, 10), "(none)")
 	if sshAddress.MatchString(repository.URL) && credentials["sshPrivateKey"] == nil {
 		return nil, fmt.Errorf("an SSH address needs key sshPrivateKey or ssh-privatekey, and %s", found)
 	}
@@ -168,8 +169,8 @@ func cleanCredential(key, value string) (string, error) {
 		if key != "gcpServiceAccountKey" && !strings.Contains(trimmed, "-----BEGIN ") {
 			return "", errors.New("is not PEM; store the file as it is")
 		}
-		// OpenSSH refuses a key that does not end in a newline.
-		return trimmed + "\n", nil
+		// OpenSSH refuses a key with a space at the end of a line, or no newline at the end of the last.
+		return lineEnd.ReplaceAllString(trimmed, "\n") + "\n", nil
 	case slices.Contains(numberKeys, key):
 		if _, err := strconv.ParseInt(trimmed, 10, 64); err != nil {
 			return "", errors.New("must be a number")
