@@ -46,7 +46,7 @@ type ManagedClusterSpec struct {
 	// +kubebuilder:validation:MaxItems=64
 	DestinationNamespaces []NamespaceName `json:"destinationNamespaces,omitempty"`
 
-	// Vars become annotations of the cluster Secret. They are not secret.
+	// Vars are for WorkloadApps, as ${cluster.vars.KEY}, and become annotations of the cluster Secret. They are not secret.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=64
 	Vars map[string]string `json:"vars,omitempty"`

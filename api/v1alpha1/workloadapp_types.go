@@ -17,9 +17,9 @@ type WorkloadAppSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="instanceRef cannot be changed; create a new resource instead"
 	InstanceRef InstanceReference `json:"instanceRef"`
 
-	// Clusters picks among the ManagedClusters of this namespace that refer to the same instance.
+	// Clusters picks among the ManagedClusters that refer to the same instance.
 	// +required
-	Clusters ClusterSelection `json:"clusters"`
+	Clusters WorkloadClusters `json:"clusters"`
 
 	// Apps each become one Application on each cluster.
 	// +required
@@ -28,6 +28,10 @@ type WorkloadAppSpec struct {
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=200
 	Apps []App `json:"apps"`
+
+	// Project is an existing AppProject to use. Default: one of its own, limited to its sources and clusters.
+	// +optional
+	Project ShortText `json:"project,omitempty"`
 
 	// DeletionPolicy is Orphan (the default): when an app, a cluster or this
 	// resource goes, its Applications are removed and their workloads keep running.
@@ -39,9 +43,20 @@ type WorkloadAppSpec struct {
 	Suspend bool `json:"suspend,omitempty"`
 }
 
-// ClusterSelection picks ManagedClusters.
+// WorkloadClusters picks a WorkloadApp's clusters.
 //
 // +kubebuilder:validation:XValidation:rule="(has(self.names) && self.names.size() > 0) != has(self.selector)",message="set exactly one of names and selector; selector: {} matches every cluster"
+type WorkloadClusters struct {
+	ClusterSelection `json:",inline"`
+
+	// FromNamespaces are the namespaces to pick from. Default: this resource's own.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=256
+	FromNamespaces []NamespaceName `json:"fromNamespaces,omitempty"`
+}
+
+// ClusterSelection picks ManagedClusters, by names or by selector. With neither, it picks all.
 type ClusterSelection struct {
 	// Names of ManagedClusters.
 	// +optional
@@ -52,31 +67,6 @@ type ClusterSelection struct {
 	// Selector matches the labels of ManagedClusters. An empty one matches all.
 	// +optional
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
-}
-
-// App is one thing to deploy.
-//
-// +kubebuilder:validation:XValidation:rule="has(self.source) != (has(self.sources) && self.sources.size() > 0)",message="set exactly one of source and sources"
-type App struct {
-	// Name of the app. It is also the default Helm release name, hence its limit.
-	// +required
-	// +kubebuilder:validation:MaxLength=53
-	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
-	Name string `json:"name"`
-
-	// Namespace to deploy into, created if missing. Default: the app's name.
-	// +optional
-	Namespace NamespaceName `json:"namespace,omitempty"`
-
-	// Source of the manifests, in Argo CD's own syntax.
-	// +optional
-	Source *Source `json:"source,omitempty"`
-
-	// Sources takes the place of source when there are several.
-	// +optional
-	// +listType=atomic
-	// +kubebuilder:validation:MaxItems=16
-	Sources []Source `json:"sources,omitempty"`
 }
 
 // WorkloadAppStatus reports on a WorkloadApp's Applications.
@@ -111,7 +101,7 @@ type WorkloadSummary struct {
 
 // Blocked says why an app, or a whole cluster, is not ready.
 type Blocked struct {
-	// Cluster is the ManagedCluster's name.
+	// Cluster is the ManagedCluster's name, after its namespace if that is not this resource's.
 	// +required
 	Cluster ShortText `json:"cluster"`
 

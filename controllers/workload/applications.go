@@ -32,6 +32,9 @@ func (p *pass) act(ctx context.Context, plan *rollout.Plan) error {
 			return err
 		}
 	}
+	if plan.DropProject {
+		removed = cmp.Or(removed, p.dropProject(ctx))
+	}
 	return cmp.Or(
 		p.each(ctx, "restoring", plan.Update, p.update),
 		p.createAll(ctx, plan.Create),
@@ -55,6 +58,14 @@ func (p *pass) applyProject(ctx context.Context, project *argocd.Project) error 
 		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove it", foreign)
 	}
 	return err
+}
+
+func (p *pass) dropProject(ctx context.Context) error {
+	owned, err := p.applier.Owned(ctx, p.home.Cache, p.home.Namespace, argocd.ProjectKind)
+	if err != nil {
+		return err
+	}
+	return p.applier.Prune(ctx, owned, nil)
 }
 
 // createAll asks the API server about the clusters, before and after. One that began to leave

@@ -37,7 +37,7 @@ func (p *pass) observeClusters(ctx context.Context) ([]rollout.Cluster, error) {
 		return nil, err
 	}
 	var managed v1alpha1.ManagedClusterList
-	err = p.Cache.List(ctx, &managed, client.InNamespace(p.workload.Namespace), index.ByInstance.Is(p.home.Instance), client.UnsafeDisableDeepCopy)
+	err = p.Cache.List(ctx, &managed, index.ByInstance.Is(p.home.Instance), client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return nil, fmt.Errorf("listing ManagedClusters: %w", err)
 	}
@@ -46,7 +46,7 @@ func (p *pass) observeClusters(ctx context.Context) ([]rollout.Cluster, error) {
 		cluster := &managed.Items[i]
 		key := manifest.Key(cluster)
 		clusters[i] = rollout.Cluster{
-			NamespacedName: key, Labels: cluster.Labels, Server: servers[key],
+			NamespacedName: key, Labels: cluster.Labels, Vars: cluster.Spec.Vars, Server: servers[key],
 			Problem: problem(cluster), Leaving: isLeaving(cluster),
 		}
 	}

@@ -86,6 +86,8 @@ func conclude(plan *rollout.Plan) *status.Outcome {
 		return status.Waiting(first.Reason, "%d of %s ready; %s: %s", summary.Ready, applications, subject, first.Message)
 	case summary.Clusters == 0:
 		return status.Waiting(v1alpha1.ReasonNoClusters, "no ManagedCluster matches spec.clusters; create one, or check the selector against their labels")
+	case summary.Applications == 0:
+		return status.Waiting(v1alpha1.ReasonNoClusters, "no app's own clusters match any of the %s selected", names.Count(int(summary.Clusters), "cluster"))
 	default:
 		return status.Ready("%s synced and healthy on %s", applications, names.Count(int(summary.Clusters), "cluster"))
 	}

@@ -82,10 +82,10 @@ type ApplicationSpec struct {
 //
 // +kubebuilder:object:generate=true
 type Compared struct {
-	Source            v1alpha1.Source     `json:"source,omitzero"`
-	Sources           []v1alpha1.Source   `json:"sources,omitempty"`
-	Destination       Destination         `json:"destination"`
-	IgnoreDifferences []IgnoredDifference `json:"ignoreDifferences,omitempty"`
+	Source            v1alpha1.Source              `json:"source,omitzero"`
+	Sources           []v1alpha1.Source            `json:"sources,omitempty"`
+	Destination       Destination                  `json:"destination"`
+	IgnoreDifferences []v1alpha1.IgnoredDifference `json:"ignoreDifferences,omitempty"`
 }
 
 // AllSources returns the sources in effect: a list overrides the single one.
@@ -103,19 +103,6 @@ type Destination struct {
 	Namespace string `json:"namespace,omitempty"`
 }
 
-// IgnoredDifference names fields that a comparison skips.
-//
-// +kubebuilder:object:generate=true
-type IgnoredDifference struct {
-	Group                 string   `json:"group,omitempty"`
-	Kind                  string   `json:"kind"`
-	Name                  string   `json:"name,omitempty"`
-	Namespace             string   `json:"namespace,omitempty"`
-	JSONPointers          []string `json:"jsonPointers,omitempty"`
-	JQPathExpressions     []string `json:"jqPathExpressions,omitempty"`
-	ManagedFieldsManagers []string `json:"managedFieldsManagers,omitempty"`
-}
-
 // SyncPolicy says when and how Argo CD syncs.
 //
 // +kubebuilder:object:generate=true
@@ -124,8 +111,7 @@ type SyncPolicy struct {
 	SyncOptions []string   `json:"syncOptions,omitempty"`
 	Retry       *Retry     `json:"retry,omitempty"`
 
-	// ManagedNamespaceMetadata is read only so that adding it counts as an edit.
-	ManagedNamespaceMetadata *runtime.RawExtension `json:"managedNamespaceMetadata,omitempty"`
+	ManagedNamespaceMetadata *v1alpha1.NamespaceMetadata `json:"managedNamespaceMetadata,omitempty"`
 }
 
 // Automated turns auto-sync on.

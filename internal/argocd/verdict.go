@@ -137,6 +137,9 @@ func staleHealth(app *Application) (Verdict, bool) {
 func notGreen(app *Application) (Verdict, bool) {
 	sync, health := cmp.Or(app.Status.Sync.Status, "Unknown"), cmp.Or(app.Status.Health.Status, "Unknown")
 	verdict := Verdict{State: Progressing, Message: sync + " and " + health}
+	if policy := app.Spec.SyncPolicy; sync == "OutOfSync" && policy != nil && policy.Automated == nil {
+		verdict.Message += "; waiting for someone to sync it in Argo CD"
+	}
 	if health == "Degraded" {
 		verdict.State = Failed
 	}

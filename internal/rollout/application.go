@@ -2,14 +2,17 @@ package rollout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 )
 
@@ -31,52 +34,48 @@ func ApplicationName(workload types.NamespacedName, app string, cluster types.Na
 	return names.Join(maxNameLength, hash, workload.Name, app, cluster.Name)
 }
 
-// template is one app's Application, lacking only a cluster.
-type template struct {
-	workload types.NamespacedName
-	home     string
-	app      string
-	spec     argocd.ApplicationSpec
+// entry is an app with nothing left to fill in but its cluster's address.
+type entry struct {
+	spec argocd.ApplicationSpec
 	// given holds the sources as the user wrote them.
 	given []v1alpha1.Source
 }
 
-func newTemplates(workload *v1alpha1.WorkloadApp, home string) ([]template, error) {
-	key := manifest.Key(workload)
-	templates := make([]template, 0, len(workload.Spec.Apps))
-	for _, app := range workload.Spec.Apps {
-		compared, err := renderSources(app)
-		if err != nil {
-			return nil, fmt.Errorf("app %s: %w", app.Name, err)
-		}
-		compared.Destination.Namespace = cmp.Or(app.Namespace, app.Name)
-		templates = append(templates, template{workload: key, home: home, app: app.Name, given: sourcesOf(app), spec: argocd.ApplicationSpec{
-			Compared:             compared,
-			Project:              ProjectName(key),
-			SyncPolicy:           defaultSyncPolicy(),
-			RevisionHistoryLimit: historyLimit,
-		}})
+func newEntry(app *v1alpha1.App, project string) (*entry, error) {
+	if err := checkApp(app); err != nil {
+		return nil, err
 	}
-	return templates, nil
+	compared, err := renderSources(*app)
+	if err != nil {
+		return nil, err
+	}
+	compared.Destination.Namespace, compared.IgnoreDifferences = cmp.Or(app.Namespace, app.Name), app.IgnoreDifferences
+	return &entry{given: sourcesOf(*app), spec: argocd.ApplicationSpec{
+		Compared: compared, Project: project, SyncPolicy: syncPolicy(app), RevisionHistoryLimit: historyLimit,
+	}}, nil
 }
 
-// render shares the template's sources among all clusters, so the result is read-only.
-func (t template) render(cluster Cluster) *argocd.Application {
-	spec := t.spec
-	spec.Destination.Server = cluster.Server
-	return &argocd.Application{
-		TypeMeta: manifest.TypeMeta(argocd.ApplicationKind),
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: t.home,
-			Name:      ApplicationName(t.workload, t.app, cluster.NamespacedName),
-			Labels: manifest.Merge(
-				manifest.WorkloadOwner.Labels(t.workload),
-				manifest.ClusterOwner.Labels(cluster.NamespacedName),
-				map[string]string{v1alpha1.LabelApp: t.app},
-			),
-		},
-		Spec: spec,
+// checkApp repeats the schema's rules, which overrides and variables get around.
+func checkApp(app *v1alpha1.App) error {
+	switch {
+	case (app.Source != nil) == (len(app.Sources) > 0):
+		return errors.New("set exactly one of source and sources; in an override, set the other to null")
+	case app.Namespace != "" && len(validation.IsDNS1123Label(app.Namespace)) > 0:
+		return fmt.Errorf("%q cannot name a namespace", names.Shorten(app.Namespace, 80))
+	case app.Sync != "" && app.Sync != v1alpha1.SyncAutomatic && app.Sync != v1alpha1.SyncManual:
+		return errors.New("sync must be Automatic or Manual")
 	}
+	for _, source := range sourcesOf(*app) {
+		switch {
+		case source.RepoURL == "" || source.RepoURL[0] == '!' || strings.ContainsAny(source.RepoURL, "* \t\r\n"):
+			return errors.New("a source needs a repoURL, with no space or wildcard in it")
+		case source.Chart != "" && source.TargetRevision == "":
+			return errors.New("a chart needs targetRevision, its version")
+		case source.Helm != nil && len(source.Helm.ReleaseName) > maxNameLength:
+			return fmt.Errorf("helm.releaseName has more than %d characters", maxNameLength)
+		}
+	}
+	return nil
 }
 
 func sourcesOf(app v1alpha1.App) []v1alpha1.Source {
@@ -114,10 +113,22 @@ func renderSources(app v1alpha1.App) (argocd.Compared, error) {
 	return argocd.Compared{Sources: sources}, nil
 }
 
-func defaultSyncPolicy() *argocd.SyncPolicy {
-	return &argocd.SyncPolicy{
-		Automated:   &argocd.Automated{Prune: true, SelfHeal: true},
-		SyncOptions: []string{"CreateNamespace=true"},
-		Retry:       &argocd.Retry{Limit: 5, Backoff: argocd.Backoff{Duration: "5s", Factor: 2, MaxDuration: "3m"}},
+// syncPolicy holds no false and no empty list. Argo CD drops those, and the two would rewrite the spec in turn for ever.
+func syncPolicy(app *v1alpha1.App) *argocd.SyncPolicy {
+	given := cmp.Or(app.SyncPolicy, &v1alpha1.SyncPolicy{})
+	automated, backoff := given.Automated, given.Retry.Backoff
+	policy := &argocd.SyncPolicy{
+		SyncOptions:              given.SyncOptions,
+		ManagedNamespaceMetadata: given.ManagedNamespaceMetadata,
+		Retry: &argocd.Retry{Limit: ptr.Deref(given.Retry.Limit, 5), Backoff: argocd.Backoff{
+			Duration: cmp.Or(backoff.Duration, "5s"), Factor: cmp.Or(backoff.Factor, 2), MaxDuration: cmp.Or(backoff.MaxDuration, "3m"),
+		}},
 	}
+	if !slices.ContainsFunc(policy.SyncOptions, func(option string) bool { return strings.HasPrefix(option, "CreateNamespace=") }) {
+		policy.SyncOptions = append([]string{"CreateNamespace=true"}, policy.SyncOptions...)
+	}
+	if app.Sync != v1alpha1.SyncManual && ptr.Deref(automated.Enabled, true) {
+		policy.Automated = &argocd.Automated{Prune: ptr.Deref(automated.Prune, true), SelfHeal: ptr.Deref(automated.SelfHeal, true), AllowEmpty: automated.AllowEmpty}
+	}
+	return policy
 }

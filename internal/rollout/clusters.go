@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +17,7 @@ import (
 // Cluster is what a plan needs to know of a ManagedCluster.
 type Cluster struct {
 	types.NamespacedName
-	Labels map[string]string
+	Labels, Vars map[string]string
 	// Server is its address in Argo CD. It is empty while it has no cluster Secret.
 	Server string
 	// Problem says why it has none, if that is known.
@@ -25,46 +26,81 @@ type Cluster struct {
 	Leaving bool
 }
 
-// selection is spec.clusters, worked out against the clusters that exist.
-type selection struct {
-	matched []Cluster
-	// named is nil when clusters are picked by selector.
-	named  []string
-	exists map[string]bool
-	// leaving lists the named clusters that are being deleted.
-	leaving []string
+// matcher is a ClusterSelection, ready to use. The zero value matches every cluster.
+type matcher struct {
+	names    []string
+	selector labels.Selector
 }
 
-func selectClusters(spec v1alpha1.ClusterSelection, clusters []Cluster) (selection, error) {
-	result := selection{named: spec.Names, exists: map[string]bool{}}
-	// A nil selector matches nothing, which leaves only the names.
-	selector, err := metav1.LabelSelectorAsSelector(spec.Selector)
-	if err != nil {
-		return result, fmt.Errorf("spec.clusters.selector: %w", err)
+func newMatcher(given *v1alpha1.ClusterSelection) (matcher, error) {
+	switch {
+	case given == nil:
+		return matcher{}, nil
+	case given.Selector == nil:
+		return matcher{names: given.Names}, nil
+	case len(given.Names) > 0:
+		return matcher{}, errors.New("clusters: set only one of names and selector")
 	}
-	for _, cluster := range clusters {
-		result.exists[cluster.Name] = true
-		if !cluster.Leaving && (selector.Matches(labels.Set(cluster.Labels)) || slices.Contains(spec.Names, cluster.Name)) {
+	selector, err := metav1.LabelSelectorAsSelector(given.Selector)
+	if err != nil {
+		return matcher{}, fmt.Errorf("clusters.selector: %w", err)
+	}
+	return matcher{selector: selector}, nil
+}
+
+func (m matcher) matches(cluster Cluster) bool {
+	return m.allowsName(cluster.Name) && (m.selector == nil || m.selector.Matches(labels.Set(cluster.Labels)))
+}
+
+func (m matcher) allowsName(name string) bool {
+	return len(m.names) == 0 || slices.Contains(m.names, name)
+}
+
+// selection is spec.clusters, worked out against the clusters that exist.
+type selection struct {
+	matcher
+	namespaces []string
+	matched    []Cluster
+	// leaving lists the named clusters that are being deleted.
+	leaving []Cluster
+	exists  map[types.NamespacedName]bool
+}
+
+func selectClusters(workload *v1alpha1.WorkloadApp, clusters []Cluster) (result selection, err error) {
+	spec := &workload.Spec.Clusters
+	if result.matcher, err = newMatcher(&spec.ClusterSelection); err != nil {
+		return result, fmt.Errorf("spec.%w", err)
+	}
+	if result.namespaces, result.exists = spec.FromNamespaces, map[types.NamespacedName]bool{}; len(result.namespaces) == 0 {
+		result.namespaces = []string{workload.Namespace}
+	}
+	byName := func(a, b Cluster) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+	}
+	for _, cluster := range slices.SortedFunc(slices.Values(clusters), byName) {
+		result.exists[cluster.NamespacedName] = true
+		switch {
+		case !slices.Contains(result.namespaces, cluster.Namespace) || !result.matches(cluster):
+		case !cluster.Leaving:
 			result.matched = append(result.matched, cluster)
-		} else if slices.Contains(spec.Names, cluster.Name) {
-			result.leaving = append(result.leaving, cluster.Name)
+		case len(result.names) > 0:
+			result.leaving = append(result.leaving, cluster)
 		}
 	}
-	slices.Sort(result.leaving)
-	slices.SortFunc(result.matched, func(a, b Cluster) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
-	})
 	return result, nil
 }
 
 // mightMatch reports whether a cluster is absent, and could be selected if it came back.
 func (s selection) mightMatch(cluster types.NamespacedName) bool {
-	return cluster.Name != "" && !s.exists[cluster.Name] && (len(s.named) == 0 || slices.Contains(s.named, cluster.Name))
+	return cluster.Name != "" && !s.exists[cluster] && slices.Contains(s.namespaces, cluster.Namespace) && s.allowsName(cluster.Name)
 }
 
 // absent lists the clusters that are named or have Applications, and do not exist.
 func (s selection) absent(stranded map[string]int) []string {
-	absent := slices.AppendSeq(slices.Clone(s.named), maps.Keys(stranded))
+	absent := slices.DeleteFunc(slices.Clone(s.names), func(name string) bool {
+		return slices.ContainsFunc(s.namespaces, func(namespace string) bool { return s.exists[types.NamespacedName{Namespace: namespace, Name: name}] })
+	})
+	absent = slices.AppendSeq(absent, maps.Keys(stranded))
 	slices.Sort(absent)
-	return slices.DeleteFunc(slices.Compact(absent), func(name string) bool { return s.exists[name] })
+	return slices.Compact(absent)
 }

@@ -33,7 +33,7 @@ func fresh() rollout.State {
 		Workload: &v1alpha1.WorkloadApp{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "argocd", Name: "platform"},
 			Spec: v1alpha1.WorkloadAppSpec{
-				Clusters: v1alpha1.ClusterSelection{Selector: &metav1.LabelSelector{}},
+				Clusters: v1alpha1.WorkloadClusters{ClusterSelection: v1alpha1.ClusterSelection{Selector: &metav1.LabelSelector{}}},
 				Apps:     []v1alpha1.App{app("dns"), app("web")},
 			},
 		},

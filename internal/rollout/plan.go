@@ -38,7 +38,9 @@ type State struct {
 type Plan struct {
 	// Project is applied first: Argo CD refuses an Application without it.
 	Project *argocd.Project
-	Create  []*argocd.Application
+	// DropProject is true once the workload's own project is neither wanted nor used.
+	DropProject bool
+	Create      []*argocd.Application
 	// Update carries the UID of the Application that it replaces the spec of.
 	Update  []*argocd.Application
 	Refresh []*argocd.Application
@@ -54,19 +56,18 @@ type Plan struct {
 
 // Next plans one pass. An error means that the spec is wrong.
 func Next(state State) (*Plan, error) {
-	selection, err := selectClusters(state.Workload.Spec.Clusters, state.Clusters)
+	selection, err := selectClusters(state.Workload, state.Clusters)
 	if err != nil {
 		return nil, err
-	}
-	apps := state.Workload.Spec.Apps
-	total := len(selection.matched) * len(apps)
-	if total > MaxApplications {
-		return nil, fmt.Errorf("%d apps on %d clusters make %d Applications, and the limit is %d; split this WorkloadApp",
-			len(apps), len(selection.matched), total, MaxApplications)
 	}
 	templates, err := newTemplates(state.Workload, state.Home)
 	if err != nil {
 		return nil, err
+	}
+	total := countApplications(templates, selection.matched)
+	if total > MaxApplications {
+		return nil, fmt.Errorf("%d apps on %d clusters make %d Applications, and the limit is %d; split this WorkloadApp",
+			len(templates), len(selection.matched), total, MaxApplications)
 	}
 
 	p := planner{state: state, unclaimed: map[string]*argocd.Application{}}
@@ -78,11 +79,11 @@ func Next(state State) (*Plan, error) {
 		p.planCluster(cluster, templates)
 	}
 	p.planLeftovers(selection)
-	for _, name := range selection.leaving {
-		p.block(name, "", v1alpha1.ReasonClusterNotFound, "its ManagedCluster is being deleted; take it out of spec.clusters")
+	for _, cluster := range selection.leaving {
+		p.block(p.describe(cluster.NamespacedName), "", v1alpha1.ReasonClusterNotFound, "its ManagedCluster is being deleted; take it out of spec.clusters")
 	}
 	slices.SortFunc(p.Orphan, byName)
-	p.Project = project(state, templates, selection.matched, slices.Concat(p.kept, p.Orphan))
+	p.planProject(templates, selection.matched)
 	slices.SortStableFunc(p.Blocked, func(a, b v1alpha1.Blocked) int { return urgency(a) - urgency(b) })
 	return &p.Plan, nil
 }
@@ -114,55 +115,74 @@ type planner struct {
 	unclaimed map[string]*argocd.Application
 	// kept holds the Applications that stay as they are, whatever the spec says.
 	kept []*argocd.Application
+	// tailored holds the Applications whose specs are their cluster's own.
+	tailored []*argocd.Application
 }
 
 func (p *planner) planCluster(cluster Cluster, templates []template) {
+	where := p.describe(cluster.NamespacedName)
 	if cluster.Server == "" {
-		p.block(cluster.Name, "", v1alpha1.ReasonClusterNotRegistered, strings.TrimSuffix("not registered with Argo CD: "+cluster.Problem, ": "))
+		p.block(where, "", v1alpha1.ReasonClusterNotRegistered, strings.TrimSuffix("not registered with Argo CD: "+cluster.Problem, ": "))
 	}
-	for _, template := range templates {
-		desired := template.render(cluster)
-		live := p.unclaimed[desired.Name]
-		delete(p.unclaimed, desired.Name)
-		switch {
-		case cluster.Server != "":
-			p.planApplication(cluster, template, desired, live)
-		case live != nil:
+	for i := range templates {
+		template := &templates[i]
+		if !template.goesTo.matches(cluster) {
+			continue
+		}
+		name := ApplicationName(template.workload, template.app.Name, cluster.NamespacedName)
+		live := p.unclaimed[name]
+		delete(p.unclaimed, name)
+		if planned := cluster.Server != "" && p.planApplication(cluster, template, live); !planned && live != nil {
 			p.kept = append(p.kept, live)
 		}
 	}
 }
 
-func (p *planner) planApplication(cluster Cluster, template template, desired, live *argocd.Application) {
-	app := template.app
+// planApplication returns false when the Application, if there is one, has to stay as it is.
+func (p *planner) planApplication(cluster Cluster, template *template, live *argocd.Application) bool {
+	where, app := p.describe(cluster.NamespacedName), template.app.Name
+	entry, err := template.entryFor(cluster)
+	if err != nil {
+		p.block(where, app, v1alpha1.ReasonInvalidSpec, err.Error())
+		return false
+	}
+	desired := template.application(entry, cluster)
+	if entry != template.plain {
+		p.tailored = append(p.tailored, desired)
+	}
 	switch {
 	case live == nil:
 		p.Create = append(p.Create, desired)
-		p.block(cluster.Name, app, v1alpha1.ReasonProgressing, argocd.NotComparedMessage)
 	case live.DeletionTimestamp == nil && !upToDate(desired, live):
-		if err := template.checkReleaseNames(live); err != nil {
-			p.kept = append(p.kept, live)
-			p.block(cluster.Name, app, v1alpha1.ReasonReleaseRenamed, err.Error())
-			return
+		if err := entry.checkReleaseNames(live); err != nil {
+			p.block(where, app, v1alpha1.ReasonReleaseRenamed, err.Error())
+			return false
 		}
 		desired.UID = live.UID
 		p.Update = append(p.Update, desired)
-		p.block(cluster.Name, app, v1alpha1.ReasonProgressing, argocd.NotComparedMessage)
 	default:
-		p.judge(cluster, app, live)
+		p.judge(where, app, live)
+		return true
 	}
+	p.block(where, app, v1alpha1.ReasonProgressing, argocd.NotComparedMessage)
+	return true
 }
 
-func (p *planner) judge(cluster Cluster, app string, live *argocd.Application) {
+// describe leaves out the namespace where it is the workload's own.
+func (p *planner) describe(cluster types.NamespacedName) string {
+	return strings.TrimPrefix(cluster.String(), p.state.Workload.Namespace+"/")
+}
+
+func (p *planner) judge(cluster, app string, live *argocd.Application) {
 	verdict := argocd.Judge(live)
 	p.planRefresh(live, verdict)
 	switch verdict.State {
 	case argocd.Ready:
 		p.Summary.Ready++
 	case argocd.Failed:
-		p.block(cluster.Name, app, v1alpha1.ReasonApplicationFailed, verdict.Message)
+		p.block(cluster, app, v1alpha1.ReasonApplicationFailed, verdict.Message)
 	case argocd.Progressing:
-		p.block(cluster.Name, app, v1alpha1.ReasonProgressing, verdict.Message)
+		p.block(cluster, app, v1alpha1.ReasonProgressing, verdict.Message)
 	}
 	if live.DeletionTimestamp != nil {
 		p.kept = append(p.kept, live)
@@ -203,7 +223,7 @@ func (p *planner) planLeftovers(selection selection) {
 		cluster, _ := manifest.ClusterOwner.Of(live)
 		if wanted[live.Labels[v1alpha1.LabelApp]] && selection.mightMatch(cluster) {
 			p.kept = append(p.kept, live)
-			stranded[cluster.Name]++
+			stranded[p.describe(cluster)]++
 		} else {
 			p.Orphan = append(p.Orphan, live)
 		}

@@ -35,7 +35,7 @@ func outlineOf(plan *rollout.Plan) outline {
 }
 
 func byName(state *rollout.State, names ...string) {
-	state.Workload.Spec.Clusters = v1alpha1.ClusterSelection{Names: names}
+	state.Workload.Spec.Clusters.ClusterSelection = v1alpha1.ClusterSelection{Names: names}
 }
 
 func byEnv(state *rollout.State, operator metav1.LabelSelectorOperator, values ...string) {
@@ -174,7 +174,7 @@ func TestAHandEditIsUndone(t *testing.T) {
 		"added Helm options": func(a *argocd.Application) { a.Spec.Source.Helm = &v1alpha1.HelmSource{Values: "a: 1"} },
 		"added sources":      func(a *argocd.Application) { a.Spec.Sources = []v1alpha1.Source{{RepoURL: "mine"}} },
 		"added hydrator":     func(a *argocd.Application) { a.Spec.SourceHydrator = &runtime.RawExtension{Raw: []byte("{}")} },
-		"ignored fields":     func(a *argocd.Application) { a.Spec.IgnoreDifferences = []argocd.IgnoredDifference{{Kind: "*"}} },
+		"ignored fields":     func(a *argocd.Application) { a.Spec.IgnoreDifferences = []v1alpha1.IgnoredDifference{{Kind: "*"}} },
 		"destination":        func(a *argocd.Application) { a.Spec.Destination = argocd.Destination{Name: "in-cluster"} },
 		"project":            func(a *argocd.Application) { a.Spec.Project = "default" },
 		"auto-sync removed":  func(a *argocd.Application) { a.Spec.SyncPolicy.Automated = nil },
@@ -274,7 +274,7 @@ func TestARefreshIsAskedForOnlyWhenItWouldTellMore(t *testing.T) {
 
 func TestANamedClusterThatIsBeingDeletedIsNotReady(t *testing.T) {
 	state := fresh()
-	state.Workload.Spec.Clusters = v1alpha1.ClusterSelection{Names: []string{"dev", "prod"}}
+	state.Workload.Spec.Clusters.ClusterSelection = v1alpha1.ClusterSelection{Names: []string{"dev", "prod"}}
 	state = settle(t, state)
 	state.Clusters[1].Leaving = true
 	blocked := next(t, state).Blocked

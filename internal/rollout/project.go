@@ -1,6 +1,8 @@
 package rollout
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -15,10 +17,21 @@ func ProjectName(workload types.NamespacedName) string {
 	return names.Join(maxNameLength, names.Hash(workload.Namespace, workload.Name), workload.Name)
 }
 
-// project permits what the spec asks for, and what the remaining Applications still
+// planProject drops the workload's own project only after the last Application has left it. Argo CD cannot even delete one without its project.
+func (p *planner) planProject(templates []template, clusters []Cluster) {
+	if p.state.Workload.Spec.Project == "" {
+		p.Project = project(p.state, templates, clusters, slices.Concat(p.tailored, p.kept, p.Orphan))
+		return
+	}
+	own := ProjectName(manifest.Key(p.state.Workload))
+	p.DropProject = p.state.Workload.Spec.Project != own &&
+		!slices.ContainsFunc(p.state.Applications, func(live argocd.Application) bool { return live.Spec.Project == own })
+}
+
+// project permits what the spec asks for, and what the other Applications given
 // use: Argo CD stops managing an Application that its project no longer allows.
 // One that is about to be updated does not count, or a hand edit could widen it.
-func project(state State, templates []template, clusters []Cluster, remaining []*argocd.Application) *argocd.Project {
+func project(state State, templates []template, clusters []Cluster, others []*argocd.Application) *argocd.Project {
 	repositories, servers := sets.New[string](), sets.New[string]()
 	permit := func(spec *argocd.ApplicationSpec) {
 		for _, source := range spec.AllSources() {
@@ -27,9 +40,11 @@ func project(state State, templates []template, clusters []Cluster, remaining []
 		servers.Insert(spec.Destination.Server)
 	}
 	for i := range templates {
-		permit(&templates[i].spec)
+		if plain := templates[i].plain; plain != nil {
+			permit(&plain.spec)
+		}
 	}
-	for _, application := range remaining {
+	for _, application := range others {
 		permit(&application.Spec)
 	}
 	for _, cluster := range clusters {

@@ -12,14 +12,14 @@ import (
 // Argo CD names the release of a chart in Git after its Application, unless the source has
 // Helm options, which get the app's name. So adding or removing those would make it prune
 // the old release, volumes and all. It goes by what was compared, so that a hand edit is still undone.
-func (t template) checkReleaseNames(live *argocd.Application) error {
+func (e *entry) checkReleaseNames(live *argocd.Application) error {
 	types := live.Status.SourceTypes
 	if len(types) == 0 {
 		types = []string{live.Status.SourceType}
 	}
 	deployed := live.Status.Sync.ComparedTo.AllSources()
-	for i, next := range t.spec.AllSources() {
-		if i >= len(deployed) || i >= len(types) || types[i] != "Helm" || deliberate(&t.given[i]) {
+	for i, next := range e.spec.AllSources() {
+		if i >= len(deployed) || i >= len(types) || types[i] != "Helm" || deliberate(&e.given[i]) {
 			continue
 		}
 		before := &deployed[i]

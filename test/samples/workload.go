@@ -26,7 +26,7 @@ type workloadRequest struct {
 func planWorkload(request workloadRequest) ([]runtime.Object, error) {
 	state := rollout.State{Home: home, Applications: request.Live, Workload: &v1alpha1.WorkloadApp{
 		ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: "platform"},
-		Spec:       v1alpha1.WorkloadAppSpec{Clusters: v1alpha1.ClusterSelection{Selector: &metav1.LabelSelector{}}, Apps: request.Apps},
+		Spec:       v1alpha1.WorkloadAppSpec{Clusters: v1alpha1.WorkloadClusters{ClusterSelection: v1alpha1.ClusterSelection{Selector: &metav1.LabelSelector{}}}, Apps: request.Apps},
 	}}
 	for name, server := range request.Servers {
 		state.Clusters = append(state.Clusters, rollout.Cluster{NamespacedName: types.NamespacedName{Namespace: home, Name: name}, Server: server})

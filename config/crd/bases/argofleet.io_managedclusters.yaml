@@ -328,8 +328,8 @@ spec:
               vars:
                 additionalProperties:
                   type: string
-                description: Vars become annotations of the cluster Secret. They are
-                  not secret.
+                description: Vars are for WorkloadApps, as ${cluster.vars.KEY}, and
+                  become annotations of the cluster Secret. They are not secret.
                 maxProperties: 64
                 type: object
             required:

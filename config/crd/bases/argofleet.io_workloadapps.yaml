@@ -61,8 +61,130 @@ spec:
               apps:
                 description: Apps each become one Application on each cluster.
                 items:
-                  description: App is one thing to deploy.
+                  description: |-
+                    App is one thing to deploy. In its strings, ${cluster.name}, ${cluster.server},
+                    ${cluster.labels.KEY} and ${cluster.vars.KEY} stand for those of each cluster.
                   properties:
+                    clusters:
+                      description: Clusters narrows where this app goes.
+                      properties:
+                        names:
+                          description: Names of ManagedClusters.
+                          items:
+                            description: ResourceName is the name of an argofleet
+                              resource.
+                            maxLength: 63
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-type: set
+                        selector:
+                          description: Selector matches the labels of ManagedClusters.
+                            An empty one matches all.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    ignoreDifferences:
+                      description: IgnoreDifferences names fields that Argo CD does
+                        not compare.
+                      items:
+                        description: IgnoredDifference names fields that a comparison
+                          skips.
+                        properties:
+                          group:
+                            description: Group of the objects.
+                            maxLength: 253
+                            type: string
+                          jqPathExpressions:
+                            description: JQPathExpressions name fields in jq's syntax.
+                            items:
+                              description: Text is a string of at most 4,096 characters.
+                              maxLength: 4096
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          jsonPointers:
+                            description: JSONPointers name fields.
+                            items:
+                              description: Text is a string of at most 4,096 characters.
+                              maxLength: 4096
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          kind:
+                            description: Kind of the objects.
+                            maxLength: 253
+                            type: string
+                          managedFieldsManagers:
+                            description: ManagedFieldsManagers name those whose fields
+                              are skipped.
+                            items:
+                              description: ShortText is a string of at most 253 characters.
+                              maxLength: 253
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          name:
+                            description: 'Name of the object. Default: any.'
+                            maxLength: 253
+                            type: string
+                          namespace:
+                            description: 'Namespace of the objects. Default: any.'
+                            maxLength: 253
+                            type: string
+                        required:
+                        - kind
+                        type: object
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
                     name:
                       description: Name of the app. It is also the default Helm release
                         name, hence its limit.
@@ -72,10 +194,90 @@ spec:
                     namespace:
                       description: 'Namespace to deploy into, created if missing.
                         Default: the app''s name.'
-                      maxLength: 63
-                      minLength: 1
-                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      maxLength: 253
                       type: string
+                    overrides:
+                      description: Overrides change this entry for some clusters,
+                        in order.
+                      items:
+                        description: Override changes an app for some clusters.
+                        properties:
+                          clusters:
+                            description: Clusters picks among the app's clusters.
+                            properties:
+                              names:
+                                description: Names of ManagedClusters.
+                                items:
+                                  description: ResourceName is the name of an argofleet
+                                    resource.
+                                  maxLength: 63
+                                  minLength: 1
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                              selector:
+                                description: Selector matches the labels of ManagedClusters.
+                                  An empty one matches all.
+                                properties:
+                                  matchExpressions:
+                                    description: matchExpressions is a list of label
+                                      selector requirements. The requirements are
+                                      ANDed.
+                                    items:
+                                      description: |-
+                                        A label selector requirement is a selector that contains values, a key, and an operator that
+                                        relates the key and values.
+                                      properties:
+                                        key:
+                                          description: key is the label key that the
+                                            selector applies to.
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            operator represents a key's relationship to a set of values.
+                                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                                          type: string
+                                        values:
+                                          description: |-
+                                            values is an array of string values. If the operator is In or NotIn,
+                                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                            the values array must be empty. This array is replaced during a strategic
+                                            merge patch.
+                                          items:
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: |-
+                                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                    type: object
+                                type: object
+                                x-kubernetes-map-type: atomic
+                            type: object
+                          patch:
+                            description: 'Patch is a JSON merge patch on the app''s
+                              entry: objects merge, lists are replaced, and null removes.'
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - clusters
+                        - patch
+                        type: object
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
                     source:
                       description: Source of the manifests, in Argo CD's own syntax.
                       properties:
@@ -1018,6 +1220,94 @@ spec:
                       maxItems: 16
                       type: array
                       x-kubernetes-list-type: atomic
+                    sync:
+                      description: Sync is Automatic (the default), or Manual, under
+                        which a person starts each sync in Argo CD.
+                      enum:
+                      - Automatic
+                      - Manual
+                      type: string
+                    syncPolicy:
+                      description: 'SyncPolicy is merged over the default: automated,
+                        prune, self-heal, CreateNamespace and five retries.'
+                      properties:
+                        automated:
+                          description: Automated tunes auto-sync.
+                          properties:
+                            allowEmpty:
+                              description: AllowEmpty lets pruning delete everything.
+                              type: boolean
+                            enabled:
+                              description: 'Enabled, when false, means the same as
+                                sync: Manual.'
+                              type: boolean
+                            prune:
+                              description: 'Prune deletes what has left the source.
+                                Default: true.'
+                              type: boolean
+                            selfHeal:
+                              description: 'SelfHeal undoes changes on the cluster.
+                                Default: true.'
+                              type: boolean
+                          type: object
+                        managedNamespaceMetadata:
+                          description: ManagedNamespaceMetadata is put on the namespace
+                            that Argo CD creates.
+                          properties:
+                            annotations:
+                              additionalProperties:
+                                type: string
+                              description: Annotations of the namespace.
+                              maxProperties: 64
+                              type: object
+                            labels:
+                              additionalProperties:
+                                type: string
+                              description: Labels of the namespace.
+                              maxProperties: 64
+                              type: object
+                          type: object
+                        retry:
+                          description: Retry says how a failed sync is tried again.
+                          properties:
+                            backoff:
+                              description: Backoff spaces them out.
+                              properties:
+                                duration:
+                                  description: 'Duration is the first wait. Default:
+                                    5s.'
+                                  maxLength: 253
+                                  type: string
+                                factor:
+                                  description: 'Factor multiplies it each time. Default:
+                                    2.'
+                                  format: int64
+                                  minimum: 1
+                                  type: integer
+                                maxDuration:
+                                  description: 'MaxDuration is the longest wait. Default:
+                                    3m.'
+                                  maxLength: 253
+                                  type: string
+                              type: object
+                            limit:
+                              description: 'Limit is the number of retries; below
+                                0 they never end. Default: 5.'
+                              format: int64
+                              type: integer
+                          type: object
+                        syncOptions:
+                          description: SyncOptions are added to the default, and replace
+                            one of the same name.
+                          items:
+                            description: ShortText is a string of at most 253 characters.
+                            maxLength: 253
+                            type: string
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                      x-kubernetes-map-type: atomic
                   required:
                   - name
                   type: object
@@ -1032,9 +1322,21 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               clusters:
-                description: Clusters picks among the ManagedClusters of this namespace
-                  that refer to the same instance.
+                description: Clusters picks among the ManagedClusters that refer to
+                  the same instance.
                 properties:
+                  fromNamespaces:
+                    description: 'FromNamespaces are the namespaces to pick from.
+                      Default: this resource''s own.'
+                    items:
+                      description: NamespaceName is the name of a namespace.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: set
                   names:
                     description: Names of ManagedClusters.
                     items:
@@ -1128,6 +1430,11 @@ spec:
                 x-kubernetes-validations:
                 - message: instanceRef cannot be changed; create a new resource instead
                   rule: self == oldSelf
+              project:
+                description: 'Project is an existing AppProject to use. Default: one
+                  of its own, limited to its sources and clusters.'
+                maxLength: 253
+                type: string
               suspend:
                 description: Suspend stops the operator from changing anything for
                   this resource.
@@ -1155,7 +1462,8 @@ spec:
                       maxLength: 253
                       type: string
                     cluster:
-                      description: Cluster is the ManagedCluster's name.
+                      description: Cluster is the ManagedCluster's name, after its
+                        namespace if that is not this resource's.
                       maxLength: 253
                       type: string
                     message:

@@ -1,0 +1,195 @@
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/runtime"
+
+// App is one thing to deploy. In its strings, ${cluster.name}, ${cluster.server},
+// ${cluster.labels.KEY} and ${cluster.vars.KEY} stand for those of each cluster.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.source) != (has(self.sources) && self.sources.size() > 0)",message="set exactly one of source and sources"
+type App struct {
+	// Name of the app. It is also the default Helm release name, hence its limit.
+	// +required
+	// +kubebuilder:validation:MaxLength=53
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
+
+	// Namespace to deploy into, created if missing. Default: the app's name.
+	// +optional
+	Namespace ShortText `json:"namespace,omitempty"`
+
+	// Source of the manifests, in Argo CD's own syntax.
+	// +optional
+	Source *Source `json:"source,omitempty"`
+
+	// Sources takes the place of source when there are several.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=16
+	Sources []Source `json:"sources,omitempty"`
+
+	// Sync is Automatic (the default), or Manual, under which a person starts each sync in Argo CD.
+	// +optional
+	Sync SyncMode `json:"sync,omitempty"`
+
+	// SyncPolicy is merged over the default: automated, prune, self-heal, CreateNamespace and five retries.
+	// +optional
+	SyncPolicy *SyncPolicy `json:"syncPolicy,omitempty"`
+
+	// IgnoreDifferences names fields that Argo CD does not compare.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	IgnoreDifferences []IgnoredDifference `json:"ignoreDifferences,omitempty"`
+
+	// Clusters narrows where this app goes.
+	// +optional
+	Clusters *ClusterSelection `json:"clusters,omitempty"`
+
+	// Overrides change this entry for some clusters, in order.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	Overrides []Override `json:"overrides,omitempty"`
+}
+
+// Override changes an app for some clusters.
+type Override struct {
+	// Clusters picks among the app's clusters.
+	// +required
+	Clusters ClusterSelection `json:"clusters"`
+
+	// Patch is a JSON merge patch on the app's entry: objects merge, lists are replaced, and null removes.
+	// +required
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Patch runtime.RawExtension `json:"patch"`
+}
+
+// SyncMode says who starts a sync.
+//
+// +kubebuilder:validation:Enum=Automatic;Manual
+type SyncMode string
+
+// The modes of syncing.
+const (
+	SyncAutomatic SyncMode = "Automatic"
+	SyncManual    SyncMode = "Manual"
+)
+
+// SyncPolicy has the fields of an Argo CD Application's, which mean the same.
+//
+// +structType=atomic
+type SyncPolicy struct {
+	// Automated tunes auto-sync.
+	// +optional
+	Automated AutomatedSync `json:"automated,omitzero"`
+
+	// SyncOptions are added to the default, and replace one of the same name.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	SyncOptions []ShortText `json:"syncOptions,omitempty"`
+
+	// Retry says how a failed sync is tried again.
+	// +optional
+	Retry SyncRetry `json:"retry,omitzero"`
+
+	// ManagedNamespaceMetadata is put on the namespace that Argo CD creates.
+	// +optional
+	ManagedNamespaceMetadata *NamespaceMetadata `json:"managedNamespaceMetadata,omitempty"`
+}
+
+// AutomatedSync tunes auto-sync.
+type AutomatedSync struct {
+	// Enabled, when false, means the same as sync: Manual.
+	// +optional
+	Enabled *bool `json:"enabled,omitempty"`
+
+	// Prune deletes what has left the source. Default: true.
+	// +optional
+	Prune *bool `json:"prune,omitempty"`
+
+	// SelfHeal undoes changes on the cluster. Default: true.
+	// +optional
+	SelfHeal *bool `json:"selfHeal,omitempty"`
+
+	// AllowEmpty lets pruning delete everything.
+	// +optional
+	AllowEmpty bool `json:"allowEmpty,omitempty"`
+}
+
+// SyncRetry says how a failed sync is tried again.
+type SyncRetry struct {
+	// Limit is the number of retries; below 0 they never end. Default: 5.
+	// +optional
+	Limit *int64 `json:"limit,omitempty"`
+
+	// Backoff spaces them out.
+	// +optional
+	Backoff SyncBackoff `json:"backoff,omitzero"`
+}
+
+// SyncBackoff spaces out retries.
+type SyncBackoff struct {
+	// Duration is the first wait. Default: 5s.
+	// +optional
+	Duration ShortText `json:"duration,omitempty"`
+
+	// Factor multiplies it each time. Default: 2.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	Factor int64 `json:"factor,omitempty"`
+
+	// MaxDuration is the longest wait. Default: 3m.
+	// +optional
+	MaxDuration ShortText `json:"maxDuration,omitempty"`
+}
+
+// NamespaceMetadata is put on a namespace.
+type NamespaceMetadata struct {
+	// Labels of the namespace.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Labels map[string]string `json:"labels,omitempty"`
+
+	// Annotations of the namespace.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// IgnoredDifference names fields that a comparison skips.
+type IgnoredDifference struct {
+	// Group of the objects.
+	// +optional
+	Group ShortText `json:"group,omitempty"`
+
+	// Kind of the objects.
+	// +required
+	Kind ShortText `json:"kind"`
+
+	// Name of the object. Default: any.
+	// +optional
+	Name ShortText `json:"name,omitempty"`
+
+	// Namespace of the objects. Default: any.
+	// +optional
+	Namespace ShortText `json:"namespace,omitempty"`
+
+	// JSONPointers name fields.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	JSONPointers []Text `json:"jsonPointers,omitempty"`
+
+	// JQPathExpressions name fields in jq's syntax.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	JQPathExpressions []Text `json:"jqPathExpressions,omitempty"`
+
+	// ManagedFieldsManagers name those whose fields are skipped.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	ManagedFieldsManagers []ShortText `json:"managedFieldsManagers,omitempty"`
+}

@@ -1,0 +1,139 @@
+package rollout
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/names"
+)
+
+// variablePrefix is all that is the operator's. Any other ${...} belongs to a chart or a dashboard.
+const variablePrefix = "${cluster."
+
+var variable = regexp.MustCompile(`\$\{cluster\.[^}]*\}`)
+
+// fillIn replaces variables inside strings, after parsing, so that whatever a label or a var holds stays text.
+func fillIn(app *v1alpha1.App, cluster Cluster) (*v1alpha1.App, error) {
+	text, err := json.Marshal(app)
+	if err != nil {
+		return nil, err
+	}
+	var fields any
+	if err := strictjson.UnmarshalCaseSensitivePreserveInts(text, &fields); err != nil {
+		return nil, err
+	}
+	f := &filler{cluster: cluster}
+	if text, err = json.Marshal(f.field("", fields)); err != nil || f.err != nil {
+		return nil, errors.Join(err, f.err)
+	}
+	return decodeApp(text)
+}
+
+// filler keeps the first error, and walks keys in order so that it is the same one each time.
+type filler struct {
+	cluster Cluster
+	err     error
+}
+
+// field walks an app's own fields, a few of which hold a document as a string.
+func (f *filler) field(name string, value any) any {
+	switch typed := value.(type) {
+	case string:
+		if (name == "helm.values" || name == "patches.patch") && strings.Contains(typed, variablePrefix) {
+			return f.document(name, typed)
+		}
+		return f.expand(typed)
+	case []any:
+		for i := range typed {
+			typed[i] = f.field(name, typed[i])
+		}
+	case map[string]any:
+		parent := name[strings.LastIndex(name, ".")+1:]
+		if code, _ := typed["value"].(string); (parent == "extVars" || parent == "tlas") && typed["code"] == true && strings.Contains(code, variablePrefix) {
+			f.fail(errors.New("a Jsonnet variable with code: true would run a cluster's text; pass it without code"))
+		}
+		for _, key := range slices.Sorted(maps.Keys(typed)) {
+			if name == "helm.valuesObject" {
+				typed[key] = f.data(typed[key])
+			} else {
+				typed[key] = f.field(parent+"."+key, typed[key])
+			}
+		}
+	}
+	return value
+}
+
+// data walks a user's own structure, in which no key means anything.
+func (f *filler) data(value any) any {
+	switch typed := value.(type) {
+	case string:
+		return f.expand(typed)
+	case []any:
+		for i := range typed {
+			typed[i] = f.data(typed[i])
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(typed)) {
+			typed[key] = f.data(typed[key])
+		}
+	}
+	return value
+}
+
+func (f *filler) document(name, text string) string {
+	var parsed any
+	if err := yaml.Unmarshal([]byte(text), &parsed, func(decoder *json.Decoder) *json.Decoder {
+		decoder.UseNumber()
+		return decoder
+	}); err != nil || strings.Contains(strings.TrimSpace(text), "\n---") {
+		f.fail(fmt.Errorf("%s has variables, so it must be one YAML document; inside {...} or [...], quote them", name))
+		return text
+	}
+	filled, err := yaml.Marshal(f.data(parsed))
+	f.fail(err)
+	return string(filled)
+}
+
+func (f *filler) expand(text string) string {
+	return variable.ReplaceAllStringFunc(text, func(reference string) string {
+		value, err := f.lookUp(reference[len(variablePrefix) : len(reference)-1])
+		if err != nil {
+			f.fail(fmt.Errorf("%s is unknown: %w", names.Shorten(reference, 100), err))
+		}
+		return value
+	})
+}
+
+func (f *filler) lookUp(path string) (string, error) {
+	field, key, keyed := strings.Cut(path, ".")
+	values := map[string]map[string]string{"labels": f.cluster.Labels, "vars": f.cluster.Vars}
+	if _, isMap := values[field]; isMap && keyed {
+		if value, set := values[field][key]; set {
+			return value, nil
+		}
+		return "", fmt.Errorf("add %s to this ManagedCluster's %s", key, field)
+	}
+	switch path {
+	case "name":
+		return f.cluster.Name, nil
+	case "server":
+		return f.cluster.Server, nil
+	default:
+		return "", errors.New("a cluster has name, server, labels.KEY and vars.KEY")
+	}
+}
+
+func (f *filler) fail(err error) {
+	if f.err == nil {
+		f.err = err
+	}
+}
