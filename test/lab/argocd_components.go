@@ -109,6 +109,8 @@ func (a *ArgoCD) outsidePod(home, kubeconfig string) environment {
 		"ARGOCD_ASK_PASS_SOCK":      filepath.Join(a.socketDir, "askpass"),
 		// The lab's build of the controller reads this; see hack/toolbox.
 		"LAB_METRICS_ADDRESS": loopback,
+		// Waiting for a new password means trying it, and five failures would lock the account.
+		"ARGOCD_SESSION_FAILURE_MAX_FAIL_COUNT": "1000000",
 		// One process serves every shard.
 		"ARGOCD_CONTROLLER_REPLICAS": "1",
 	}

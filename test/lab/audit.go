@@ -3,12 +3,16 @@ package lab
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"math"
 	"net/http"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -60,12 +64,12 @@ func (w Write) String() string {
 // Writes lists, in order, every finished request to change something, refused
 // ones too. Leases and reviews are left out.
 func (c *Cluster) Writes() ([]Write, error) {
-	return readAuditLog(c.path(auditLogFile), isWrite)
+	return c.audit.read(c.path(auditLogFile), isWrite)
 }
 
 // Forbidden lists, in order, every request that was answered 403, reads too.
 func (c *Cluster) Forbidden() ([]Write, error) {
-	return readAuditLog(c.path(auditLogFile), func(w Write) bool { return w.Code == http.StatusForbidden })
+	return c.audit.read(c.path(auditLogFile), isForbidden)
 }
 
 func isWrite(w Write) bool {
@@ -82,25 +86,43 @@ type auditEvent struct {
 	RequestReceivedTimestamp    time.Time
 }
 
-func readAuditLog(file string, keep func(Write) bool) ([]Write, error) {
-	log, err := os.ReadFile(file)
+func isForbidden(w Write) bool {
+	return w.Code == http.StatusForbidden
+}
+
+// auditLog parses each line once. Tests poll it, and it grows to many megabytes.
+type auditLog struct {
+	mu     sync.Mutex
+	offset int64
+	// requests holds those that Writes or Forbidden return.
+	requests []Write
+}
+
+func (a *auditLog) read(path string, keep func(Write) bool) ([]Write, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the audit log: %w", err)
 	}
-	var kept []Write
-	for line := range bytes.Lines(log) {
+	added, err := io.ReadAll(io.NewSectionReader(file, a.offset, math.MaxInt64-a.offset))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, fmt.Errorf("read the audit log: %w", err)
+	}
+	for line := range bytes.Lines(added) {
 		if !bytes.HasSuffix(line, []byte("\n")) {
 			break // The API server is in the middle of this line.
 		}
 		var event auditEvent
 		if err := json.Unmarshal(line, &event); err != nil {
-			return nil, fmt.Errorf("parse %s: %w", file, err)
+			return nil, fmt.Errorf("parse %s: %w", path, err)
 		}
-		if w := event.write(); keep(w) {
-			kept = append(kept, w)
+		if w := event.write(); isWrite(w) || isForbidden(w) {
+			a.requests = append(a.requests, w)
 		}
+		a.offset += int64(len(line))
 	}
-	return kept, nil
+	return slices.DeleteFunc(slices.Clone(a.requests), func(w Write) bool { return !keep(w) }), nil
 }
 
 func (e *auditEvent) write() Write {

@@ -39,6 +39,8 @@ type Cluster struct {
 
 	webhookFlags []string
 
+	audit auditLog
+
 	mu        sync.Mutex
 	apiServer *process
 	hasNodes  bool
