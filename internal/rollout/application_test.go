@@ -89,6 +89,7 @@ spec:
 func TestAnApplicationCarriesTheDefaultsAndNothingElse(t *testing.T) {
 	state := fresh()
 	state.Clusters = []rollout.Cluster{{NamespacedName: key("eks", "prod"), Server: "https://prod"}}
+	state.Workload.Spec.Clusters.FromNamespaces = []string{"eks"}
 	state.Workload.Spec.Apps = []v1alpha1.App{
 		{Name: "cert-manager", Source: &v1alpha1.Source{RepoURL: "https://charts", Chart: "issuer", TargetRevision: "v1"}},
 	}
@@ -101,12 +102,12 @@ func TestAnAppsSourcesAndNamespaceReachItsApplication(t *testing.T) {
 			`{source: {repoURL: r, path: p}, destination: {server: "https://dev", namespace: web}}`},
 		{"a folder with Helm options gets a release name", `source: {repoURL: r, path: p, helm: {}}`,
 			`{source: {repoURL: r, path: p, helm: {releaseName: web}}, destination: {server: "https://dev", namespace: web}}`},
-		{"a release name and a namespace are kept", "namespace: shop\nsource: {repoURL: r, chart: c, helm: {releaseName: old}}",
-			`{source: {repoURL: r, chart: c, helm: {releaseName: old}}, destination: {server: "https://dev", namespace: shop}}`},
+		{"a release name and a namespace are kept", "namespace: shop\nsource: {repoURL: r, chart: c, targetRevision: v1, helm: {releaseName: old}}",
+			`{source: {repoURL: r, chart: c, targetRevision: v1, helm: {releaseName: old}}, destination: {server: "https://dev", namespace: shop}}`},
 		{"values become text, and placeholders of others stay", `source: {repoURL: r, helm: {valuesObject: {a: "${HOME}"}}}`,
 			`{source: {repoURL: r, helm: {releaseName: web, values: "a: ${HOME}\n"}}, destination: {server: "https://dev", namespace: web}}`},
-		{"several sources keep their order", `sources: [{repoURL: z, chart: c}, {repoURL: a, ref: values}]`,
-			`{sources: [{repoURL: z, chart: c, helm: {releaseName: web}}, {repoURL: a, ref: values}], destination: {server: "https://dev", namespace: web}}`},
+		{"several sources keep their order", `sources: [{repoURL: z, chart: c, targetRevision: v1}, {repoURL: a, ref: values}]`,
+			`{sources: [{repoURL: z, chart: c, targetRevision: v1, helm: {releaseName: web}}, {repoURL: a, ref: values}], destination: {server: "https://dev", namespace: web}}`},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			state, given := fresh(), v1alpha1.App{Name: "web"}
