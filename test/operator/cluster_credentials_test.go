@@ -79,6 +79,8 @@ func TestATokenIsRotatedWhenItIsOld(t *testing.T) {
 	t.Parallel()
 	home := installed(t)
 	register(t, home, "prod", "")
+	// A pass that is under way would write back the record that it had read.
+	home.Settle()
 	first, name := publishedToken(home), clusterStatus(home, "prod").SecretName
 	record := rig.Find[corev1.Secret](home, name).Annotations[v1alpha1.AnnotationRegistration]
 	issued := clusterStatus(home, "prod").Credential.IssuedAt.UTC()

@@ -56,8 +56,8 @@ func TestApplicationsFollowAppsAndClusters(t *testing.T) {
 	awaitApplications(t, home, "web@us")
 	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonClusterNotFound, "cluster typo")
 	project := home.List(argocd.ProjectKind, nil)[0].GetName()
-	rig.Equal(t, "permitted repositories", home.Field(argocd.ProjectKind, project, "spec", "sourceRepos"), `["https://git.example.com/web.git"]`)
-	rig.Equal(t, "permitted clusters", home.Field(argocd.ProjectKind, project, "spec", "destinations"), fmt.Sprintf(`[{"namespace":"*","server":%q}]`, us.Server))
+	home.AwaitField(argocd.ProjectKind, project, `["https://git.example.com/web.git"]`, "spec", "sourceRepos")
+	home.AwaitField(argocd.ProjectKind, project, fmt.Sprintf(`[{"namespace":"*","server":%q}]`, us.Server), "spec", "destinations")
 
 	home.Delete(rig.ClusterKind, "us")
 	home.AwaitGone(rig.ClusterKind, "us")
