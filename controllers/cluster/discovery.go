@@ -211,7 +211,7 @@ func (s *search) applyCluster(ctx context.Context, cluster *v1alpha1.ManagedClus
 func (s *search) remove(ctx context.Context, clusters []*v1alpha1.ManagedCluster) error {
 	return apply.Each(clusters, func(cluster *v1alpha1.ManagedCluster) error {
 		s.applied.Delete(manifest.Key(cluster))
-		return s.applier.Delete(ctx, manifest.Stub(v1alpha1.GroupVersion.WithKind(manifest.ClusterOwner.Kind), cluster.Namespace, cluster.Name))
+		return s.applier.Delete(ctx, manifest.Stub(manifest.ManagedCluster, cluster.Namespace, cluster.Name))
 	})
 }
 

@@ -173,7 +173,7 @@ func (p *planner) standIn(cluster *v1alpha1.ManagedCluster, secret Secret) {
 		return
 	}
 	same := &v1alpha1.ManagedCluster{
-		TypeMeta:   manifest.TypeMeta(v1alpha1.GroupVersion.WithKind(manifest.ClusterOwner.Kind)),
+		TypeMeta:   manifest.TypeMeta(manifest.ManagedCluster),
 		ObjectMeta: metav1.ObjectMeta{Namespace: cluster.Namespace, Name: cluster.Name, Labels: cluster.Labels, ResourceVersion: cluster.ResourceVersion},
 		Spec:       *cluster.Spec.DeepCopy(),
 	}

@@ -104,7 +104,7 @@ func (r *Rule) cluster(secret Secret) (*v1alpha1.ManagedCluster, error) {
 	spec.Connection.SecretRef.Name = secret.GetName()
 
 	cluster := &v1alpha1.ManagedCluster{
-		TypeMeta:   manifest.TypeMeta(v1alpha1.GroupVersion.WithKind(manifest.ClusterOwner.Kind)),
+		TypeMeta:   manifest.TypeMeta(manifest.ManagedCluster),
 		ObjectMeta: metav1.ObjectMeta{Namespace: r.Namespace, Name: name, Labels: manifest.Inheritable(secret.GetLabels())},
 		Spec:       spec,
 	}
@@ -123,7 +123,7 @@ func (r *Rule) spec(groups []string) (spec v1alpha1.ManagedClusterSpec, err erro
 	if err := json.UnmarshalCaseSensitivePreserveInts(r.Template.Spec.Raw, &fields); err != nil {
 		return spec, err
 	}
-	text, err := stdjson.Marshal(expandAll(fields, groups))
+	text, err := stdjson.Marshal(manifest.ReplaceStrings(fields, func(text string) string { return expand(text, groups) }))
 	if err != nil {
 		return spec, err
 	}
@@ -135,22 +135,6 @@ func (r *Rule) spec(groups []string) (spec v1alpha1.ManagedClusterSpec, err erro
 		return spec, errors.New("leave out instanceRef, connection.inCluster and connection.secretRef.name; the operator fills in the reference and the Secret")
 	}
 	return spec, nil
-}
-
-func expandAll(value any, groups []string) any {
-	switch value := value.(type) {
-	case string:
-		return expand(value, groups)
-	case []any:
-		for i := range value {
-			value[i] = expandAll(value[i], groups)
-		}
-	case map[string]any:
-		for key := range value {
-			value[key] = expandAll(value[key], groups)
-		}
-	}
-	return value
 }
 
 func expand(text string, groups []string) string {

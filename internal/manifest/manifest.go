@@ -5,6 +5,7 @@ package manifest
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -44,6 +45,24 @@ func Merge[M ~map[K]V, K comparable, V any](layers ...M) M {
 		maps.Copy(merged, layer)
 	}
 	return merged
+}
+
+// ReplaceStrings rewrites, in place, every string value of parsed JSON. It goes in
+// the order of the keys, so that a caller's first error is the same each time.
+func ReplaceStrings(value any, replace func(string) string) any {
+	switch typed := value.(type) {
+	case string:
+		return replace(typed)
+	case []any:
+		for i := range typed {
+			typed[i] = ReplaceStrings(typed[i], replace)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(typed)) {
+			typed[key] = ReplaceStrings(typed[key], replace)
+		}
+	}
+	return value
 }
 
 // Fields returns the fields that express the object's intent: all but status.

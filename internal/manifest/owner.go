@@ -34,6 +34,9 @@ var (
 	}
 )
 
+// ManagedCluster is the one of the three kinds that the operator also writes.
+var ManagedCluster = v1alpha1.GroupVersion.WithKind(ClusterOwner.Kind)
+
 // DiscoveryOwner marks the ManagedClusters that an instance's rules wrote. They are in no home, and so not among OwnerKinds.
 var DiscoveryOwner = OwnerKind{
 	Kind: "ArgoCDInstance", FieldManager: "argofleet-discovery", HashAnnotation: v1alpha1.AnnotationDiscoveryHash,

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 )
 
@@ -63,27 +64,11 @@ func (f *filler) field(name string, value any) any {
 		}
 		for _, key := range slices.Sorted(maps.Keys(typed)) {
 			if name == "helm.valuesObject" {
-				typed[key] = f.data(typed[key])
+				// A user's own structure, in which no key means anything.
+				typed[key] = manifest.ReplaceStrings(typed[key], f.expand)
 			} else {
 				typed[key] = f.field(parent+"."+key, typed[key])
 			}
-		}
-	}
-	return value
-}
-
-// data walks a user's own structure, in which no key means anything.
-func (f *filler) data(value any) any {
-	switch typed := value.(type) {
-	case string:
-		return f.expand(typed)
-	case []any:
-		for i := range typed {
-			typed[i] = f.data(typed[i])
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(typed)) {
-			typed[key] = f.data(typed[key])
 		}
 	}
 	return value
@@ -98,7 +83,7 @@ func (f *filler) document(name, text string) string {
 		f.fail(fmt.Errorf("%s has variables, so it must be one YAML document; inside {...} or [...], quote them", name))
 		return text
 	}
-	filled, err := yaml.Marshal(f.data(parsed))
+	filled, err := yaml.Marshal(manifest.ReplaceStrings(parsed, f.expand))
 	f.fail(err)
 	return string(filled)
 }
