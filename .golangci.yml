@@ -36,6 +36,7 @@ linters:
           - github.com/argofleet/argofleet/internal/argocd
           - github.com/argofleet/argofleet/internal/awsauth
           - github.com/argofleet/argofleet/internal/connection
+          - github.com/argofleet/argofleet/internal/diagnose
           - github.com/argofleet/argofleet/internal/install
           - github.com/argofleet/argofleet/internal/manifest
           - github.com/argofleet/argofleet/internal/names

@@ -33,3 +33,12 @@ func (w *WorkloadApp) Instance() types.NamespacedName { return w.Spec.InstanceRe
 func (r InstanceReference) from(namespace string) types.NamespacedName {
 	return types.NamespacedName{Namespace: cmp.Or(r.Namespace, namespace), Name: r.Name}
 }
+
+// Dependencies returns the namespace and name of each WorkloadApp in spec.dependsOn.
+func (w *WorkloadApp) Dependencies() []types.NamespacedName {
+	keys := make([]types.NamespacedName, len(w.Spec.DependsOn))
+	for i, reference := range w.Spec.DependsOn {
+		keys[i] = InstanceReference(reference).from(w.Namespace)
+	}
+	return keys
+}

@@ -15,6 +15,8 @@ const (
 	ConditionReachable = "Reachable"
 	// ConditionSourceValid is true while a ManagedCluster's connection Secret is usable.
 	ConditionSourceValid = "SourceValid"
+	// ConditionDrained, under spec.drain, is true once a ManagedCluster's workloads are deleted.
+	ConditionDrained = "Drained"
 )
 
 // Reasons that any kind may report.
@@ -41,7 +43,7 @@ const (
 	ReasonDowngradeRefused = "DowngradeRefused"
 	ReasonAdoptionRefused  = "AdoptionRefused"
 
-	// ReasonPodsNotReady is given while no cause is known. The four after it each name one.
+	// ReasonPodsNotReady is given while no cause is known. The four after it each name one, also for a WorkloadApp.
 	ReasonPodsNotReady    = "PodsNotReady"
 	ReasonPodsRefused     = "PodsRefused"
 	ReasonUnschedulable   = "Unschedulable"
@@ -54,6 +56,7 @@ const (
 	ReasonUnreachable       = "Unreachable"
 	ReasonCredentialRefused = "CredentialRefused"
 	ReasonAccessFailed      = "AccessFailed"
+	ReasonDraining          = "Draining"
 )
 
 // Reasons of a WorkloadApp, and of the entries of its status.blocked.
@@ -63,6 +66,15 @@ const (
 	ReasonClusterNotRegistered = "ClusterNotRegistered"
 	ReasonApplicationFailed    = "ApplicationFailed"
 	ReasonReleaseRenamed       = "ReleaseRenamed"
+	ReasonTimedOut             = "TimedOut"
+	ReasonHeld                 = "Held"
+	ReasonDependencyNotFound   = "DependencyNotFound"
+	ReasonEmptyStage           = "EmptyStage"
+	ReasonRemovalPending       = "RemovalPending"
+	ReasonSoaking              = "Soaking"
+	ReasonWaitingForDependency = "WaitingForDependency"
+	ReasonWaitingForStage      = "WaitingForStage"
+	ReasonWaitingForTurn       = "WaitingForTurn"
 )
 
 // Reasons of events, besides the condition reasons above.

@@ -28,8 +28,18 @@ const (
 	LabelRegistration = "argofleet.io/registration"
 )
 
-// AnnotationRotate rotates a ManagedCluster's token each time that it gets a new value.
-const AnnotationRotate = "argofleet.io/rotate"
+// Annotations that people set.
+const (
+	// AnnotationRotate rotates a ManagedCluster's token each time that it gets a new value.
+	AnnotationRotate = "argofleet.io/rotate"
+	// AnnotationHold, on an Application, a ManagedCluster or a WorkloadApp, turns
+	// auto-sync off and keeps hand edits. Any value but "false" holds.
+	AnnotationHold = "argofleet.io/hold"
+	// AnnotationPromote lets a WorkloadApp's change skip its gates, once, when it equals the generation.
+	AnnotationPromote = "argofleet.io/promote"
+	// AnnotationApproveRemoval approves the deletion whose status.pendingRemoval.id it equals.
+	AnnotationApproveRemoval = "argofleet.io/approve-removal"
+)
 
 // Annotations in which the operator keeps its state.
 const (
@@ -58,9 +68,19 @@ const (
 	// AnnotationRegistration, on a cluster Secret, holds as JSON the state of its account and token.
 	AnnotationRegistration = "argofleet.io/registration"
 	// AnnotationClusterUID, on a cluster Secret, is the UID of that cluster's kube-system namespace.
+	// On an Application, it is that of the cluster that the app was installed on.
 	AnnotationClusterUID = "argofleet.io/cluster-uid"
 	// AnnotationToken, on a kubeconfig Secret, says which of the account's tokens it holds.
 	AnnotationToken = "argofleet.io/token"
 	// AnnotationLogin, on an ECR repository's Secret, says when its login is renewed, and for which role it is.
 	AnnotationLogin = "argofleet.io/login"
+
+	// AnnotationSpecHash, on an Application, is a digest of the spec that the operator wrote. It shows a hand edit.
+	AnnotationSpecHash = "argofleet.io/spec-hash"
+	// AnnotationUnproven, on an Application that is not ready, says since when, and whether it has failed since.
+	AnnotationUnproven = "argofleet.io/unproven"
+	// AnnotationDependsOn and AnnotationDeletionPolicy, on an Application, keep what
+	// its removal needs once its app has left the spec.
+	AnnotationDependsOn      = "argofleet.io/depends-on"
+	AnnotationDeletionPolicy = "argofleet.io/deletion-policy"
 )

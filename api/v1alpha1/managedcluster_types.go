@@ -4,14 +4,16 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // ClusterDeletionPolicy says what deleting a ManagedCluster does.
 //
-// +kubebuilder:validation:Enum=Unregister;Orphan
+// +kubebuilder:validation:Enum=Unregister;Drain;Orphan
 type ClusterDeletionPolicy string
 
 const (
 	// ClusterUnregister removes the cluster's Applications, its cluster Secret and
 	// its account, and leaves its workloads running.
 	ClusterUnregister ClusterDeletionPolicy = "Unregister"
-	// ClusterOrphan leaves the cluster Secret and the account too.
+	// ClusterDrain deletes its workloads first.
+	ClusterDrain ClusterDeletionPolicy = "Drain"
+	// ClusterOrphan leaves the workloads, the cluster Secret and the account.
 	ClusterOrphan ClusterDeletionPolicy = "Orphan"
 )
 
@@ -72,8 +74,13 @@ type ManagedClusterSpec struct {
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`
 
-	// DeletionPolicy is Unregister (the default), which removes the cluster Secret and the account,
-	// or Orphan, which leaves them. Both remove the cluster's Applications and leave its workloads running.
+	// Drain deletes what WorkloadApps have deployed here, dependents first, whatever their own
+	// deletionPolicy. The condition Drained says when it is done.
+	// +optional
+	Drain bool `json:"drain,omitempty"`
+
+	// DeletionPolicy is Unregister (the default), which removes the cluster's Applications, its cluster Secret and its account,
+	// and leaves its workloads running; Drain, which deletes those first; or Orphan, which removes only the Applications.
 	// +optional
 	DeletionPolicy ClusterDeletionPolicy `json:"deletionPolicy,omitempty"`
 

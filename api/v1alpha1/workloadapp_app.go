@@ -1,6 +1,9 @@
 package v1alpha1
 
-import "k8s.io/apimachinery/pkg/runtime"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
 
 // App is one thing to deploy. In its strings, ${cluster.name}, ${cluster.server},
 // ${cluster.labels.KEY} and ${cluster.vars.KEY} stand for those of each cluster.
@@ -16,6 +19,18 @@ type App struct {
 	// Namespace to deploy into, created if missing. Default: the app's name.
 	// +optional
 	Namespace ShortText `json:"namespace,omitempty"`
+
+	// DependsOn names apps that must be ready on a cluster before this one is installed
+	// or changed there, and that are deleted after it.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	DependsOn []ResourceName `json:"dependsOn,omitempty"`
+
+	// AppOfApps says that the source holds Applications. It is deployed to Argo CD's
+	// own namespace, and is ready only when they are.
+	// +optional
+	AppOfApps bool `json:"appOfApps,omitempty"`
 
 	// Source of the manifests, in Argo CD's own syntax.
 	// +optional
@@ -40,6 +55,22 @@ type App struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=64
 	IgnoreDifferences []IgnoredDifference `json:"ignoreDifferences,omitempty"`
+
+	// ApplicationName replaces the generated name, to match Applications that exist. For
+	// several clusters it needs a variable, as in ${cluster.name}-monitoring.
+	// +optional
+	ApplicationName ShortText `json:"applicationName,omitempty"`
+
+	// Timeout is how long it may take to become ready before that counts as a failure. Default: 10m.
+	// +optional
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=24
+	// +kubebuilder:validation:XValidation:rule=`self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')`,message="must be a duration in h, m, s or ms, such as 10m or 720h"
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
+
+	// DeletionPolicy is Orphan or Delete. Default: the WorkloadApp's.
+	// +optional
+	DeletionPolicy WorkloadDeletionPolicy `json:"deletionPolicy,omitempty"`
 
 	// Clusters narrows where this app goes.
 	// +optional

@@ -4,11 +4,15 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // WorkloadDeletionPolicy says what happens to workloads whose Application is removed.
 //
-// +kubebuilder:validation:Enum=Orphan
+// +kubebuilder:validation:Enum=Orphan;Delete
 type WorkloadDeletionPolicy string
 
-// WorkloadOrphan removes Applications and leaves what they deployed running.
-const WorkloadOrphan WorkloadDeletionPolicy = "Orphan"
+const (
+	// WorkloadOrphan removes Applications and leaves what they deployed running.
+	WorkloadOrphan WorkloadDeletionPolicy = "Orphan"
+	// WorkloadDelete also deletes what they deployed, dependents first.
+	WorkloadDelete WorkloadDeletionPolicy = "Delete"
+)
 
 // WorkloadAppSpec describes apps, and the clusters that run them.
 type WorkloadAppSpec struct {
@@ -21,6 +25,12 @@ type WorkloadAppSpec struct {
 	// +required
 	Clusters WorkloadClusters `json:"clusters"`
 
+	// DependsOn names WorkloadApps that must be ready on a cluster before anything is installed or changed there.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	DependsOn []WorkloadReference `json:"dependsOn,omitempty"`
+
 	// Apps each become one Application on each cluster.
 	// +required
 	// +listType=map
@@ -29,18 +39,43 @@ type WorkloadAppSpec struct {
 	// +kubebuilder:validation:MaxItems=200
 	Apps []App `json:"apps"`
 
+	// Rollout orders changes across clusters. Default: all at once.
+	// +optional
+	Rollout Rollout `json:"rollout,omitzero"`
+
 	// Project is an existing AppProject to use. Default: one of its own, limited to its sources and clusters.
 	// +optional
 	Project ShortText `json:"project,omitempty"`
 
-	// DeletionPolicy is Orphan (the default): when an app, a cluster or this
-	// resource goes, its Applications are removed and their workloads keep running.
+	// Adopt takes over, in place, an existing Application that has an app's applicationName.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
+	// DeletionPolicy says what happens to the workloads when an app leaves the spec, a cluster
+	// stops matching or this resource is deleted. Under Orphan (the default) they keep running.
 	// +optional
 	DeletionPolicy WorkloadDeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// MaxClusterRemovals is how many clusters may stop matching, and have workloads deleted, without approval. Default: 0.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	MaxClusterRemovals int32 `json:"maxClusterRemovals,omitempty"`
 
 	// Suspend stops the operator from changing anything for this resource.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
+}
+
+// WorkloadReference names a WorkloadApp of the same instance.
+type WorkloadReference struct {
+	// Name of the WorkloadApp.
+	// +required
+	Name ResourceName `json:"name"`
+
+	// Namespace of the WorkloadApp. Default: this resource's own.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Namespace string `json:"namespace,omitempty"`
 }
 
 // WorkloadClusters picks a WorkloadApp's clusters.
@@ -77,6 +112,16 @@ type WorkloadAppStatus struct {
 	// +optional
 	Summary *WorkloadSummary `json:"summary,omitempty"`
 
+	// Stages says where each stage stands with the current spec and revisions.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=21
+	Stages []StageStatus `json:"stages,omitempty"`
+
+	// PendingRemoval is set while a deletion waits for approval.
+	// +optional
+	PendingRemoval *PendingRemoval `json:"pendingRemoval,omitempty"`
+
 	// Blocked lists up to 20 things that are not ready, failures first.
 	// +optional
 	// +listType=atomic
@@ -102,8 +147,9 @@ type WorkloadSummary struct {
 // Blocked says why an app, or a whole cluster, is not ready.
 type Blocked struct {
 	// Cluster is the ManagedCluster's name, after its namespace if that is not this resource's.
-	// +required
-	Cluster ShortText `json:"cluster"`
+	// It is absent when the cause is not one cluster's.
+	// +optional
+	Cluster ShortText `json:"cluster,omitempty"`
 
 	// App is the app's name. It is absent when the whole cluster is held up.
 	// +optional

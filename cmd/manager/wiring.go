@@ -93,7 +93,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	instances := &instance.Controller{Live: live, Homes: homes, Releases: releases, Trust: trust, AWS: aws}
 	clusters := &cluster.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Probes: probes, Trust: trust, AWS: aws}
 	discoverer := &cluster.Discoverer{Live: live, Cache: mgr.GetCache(), Trust: trust}
-	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes}
+	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Trust: trust, Guard: probes.Guard}
 	return errors.Join(
 		mgr.Add(homes),
 		instances.SetupWithManager(ctx, mgr),

@@ -24,6 +24,7 @@ rules:
   - events
   verbs:
   - create
+  - get
   - list
 - apiGroups:
   - ""
@@ -37,6 +38,7 @@ rules:
   - pods
   verbs:
   - delete
+  - get
   - list
   - watch
 - apiGroups:
@@ -49,6 +51,21 @@ rules:
   - list
   - update
   - watch
+- apiGroups:
+  - apps
+  resources:
+  - controllerrevisions
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+- apiGroups:
+  - apps
+  resources:
+  - daemonsets
+  verbs:
+  - get
 - apiGroups:
   - apps
   resources:
@@ -102,6 +119,12 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - get
 - apiGroups:
   - networking.k8s.io
   resources:

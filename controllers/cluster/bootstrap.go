@@ -49,11 +49,11 @@ func (p *pass) bootstrap(ctx context.Context, source *source, current *publicati
 
 // rotate has the account replace its own token, and changes nothing else.
 func (p *pass) rotate(ctx context.Context, current *publication) (*publication, error) {
-	next, err := p.successor(ctx, current, current.connection().Endpoint)
+	next, err := p.successor(ctx, current, current.Connection().Endpoint)
 	if err != nil {
 		return nil, err
 	}
-	return next, p.mintAndPublish(ctx, current.connection(), current, next)
+	return next, p.mintAndPublish(ctx, current.Connection(), current, next)
 }
 
 func (p *pass) checkRights(ctx context.Context, source *source, next *publication) error {
@@ -94,7 +94,7 @@ func (p *pass) mint(ctx context.Context, registration *register.Registration, cu
 		return err
 	}
 	next.Account, next.clusterUID = account.Name, string(account.ClusterUID)
-	token, proof, err := p.issue(ctx, registration, next.tokenID(), next.connection(), current)
+	token, proof, err := p.issue(ctx, registration, next.tokenID(), next.Connection(), current)
 	if err != nil {
 		return err
 	}
@@ -146,7 +146,7 @@ func (p *pass) issue(
 // administrator prefers the published token, which is known to be for the cluster that has the account.
 func administrator(source *source, published *publication) (connection.Connection, *status.Outcome) {
 	if published.administersCluster() {
-		return published.connection(), nil
+		return published.Connection(), nil
 	}
 	return source.Connection, source.unusable
 }

@@ -89,6 +89,9 @@ func (c *Controller) Sync(ctx context.Context, cluster *v1alpha1.ManagedCluster,
 		return status.Of(err)
 	}
 	p := c.begin(cluster, target.Home, journal)
+	if err := p.reportDrained(ctx); err != nil {
+		return status.Of(err)
+	}
 	current, err := p.readPublication(ctx)
 	if err != nil {
 		return status.Of(err)

@@ -5,20 +5,14 @@ import (
 	"fmt"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
-	"github.com/argofleet/argofleet/internal/apply"
-	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/lifecycle"
 	"github.com/argofleet/argofleet/internal/manifest"
-	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/register"
 	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// +kubebuilder:rbac:groups=argofleet.io,resources=workloadapps,verbs=get
-// +kubebuilder:rbac:groups=argoproj.io,resources=applications,verbs=list
-
-// Finalize unregisters the cluster. Its workloads keep running.
+// Finalize unregisters the cluster. By then the workload controller has orphaned or drained its workloads.
 func (c *Controller) Finalize(ctx context.Context, cluster *v1alpha1.ManagedCluster, cause lifecycle.Cause, journal *status.Journal) error {
 	where, err := c.Homes.ResolveForDeletion(ctx, cluster)
 	if err != nil {
@@ -59,33 +53,6 @@ func (p *pass) unregister(ctx context.Context) error {
 	return p.applier.Delete(ctx, manifest.Stub(manifest.Secret, p.home.Namespace, current.secretName))
 }
 
-// awaitApplications waits for the workload controller, which alone deletes Applications.
-// It does not wait for those of a WorkloadApp that is gone: nothing would ever remove them.
-func (p *pass) awaitApplications(ctx context.Context) error {
-	applications, err := p.applier.Owned(ctx, p.home.Live, p.home.Namespace, argocd.ApplicationKind)
-	if err != nil {
-		return err
-	}
-	var waiting []string
-	seen := map[string]bool{}
-	for _, application := range applications {
-		owner, labelled := manifest.WorkloadOwner.Of(application)
-		if !labelled || seen[owner.String()] {
-			continue
-		}
-		seen[owner.String()] = true
-		if err := p.Live.Get(ctx, owner, &v1alpha1.WorkloadApp{}); err == nil {
-			waiting = append(waiting, owner.Name)
-		} else if !apply.Absent(err) {
-			return fmt.Errorf("reading WorkloadApp %s: %w", owner, err)
-		}
-	}
-	if len(waiting) > 0 {
-		return status.Waiting(v1alpha1.ReasonDeleting, "waiting for WorkloadApp %s to remove its Applications for this cluster", names.List(waiting, 5))
-	}
-	return nil
-}
-
 // withdraw hides the cluster Secret from Argo CD. The Secret itself goes last,
 // because its token may be the only way left to remove the account.
 func (p *pass) withdraw(ctx context.Context, current *publication) error {
@@ -110,7 +77,7 @@ func (p *pass) leave(ctx context.Context, current *publication) error {
 		return err
 	}
 	if current.hasToken() {
-		current.probe = p.probe(rolePublished, current.connection())
+		current.probe = p.probe(rolePublished, current.Connection())
 		if current.probe.Health == remote.Unknown {
 			return status.Undecided("checking %s", current.Server)
 		}

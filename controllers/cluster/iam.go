@@ -14,7 +14,7 @@ func (p *pass) registerIAM(ctx context.Context, source *source, current *publica
 	found, role := source.aws, p.cluster.Spec.Credential.RoleARN
 	endpoint := connection.Endpoint{Server: found.Endpoint, CA: found.CA}
 	if found.problem != nil && current != nil {
-		endpoint = current.connection().Endpoint
+		endpoint = current.Connection().Endpoint
 	}
 	// The operator does not have Argo CD's credential, and a refusal shows as well that the cluster answers.
 	var probe remote.Probe

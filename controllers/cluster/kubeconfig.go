@@ -55,7 +55,7 @@ func (p *pass) writeKubeconfig(ctx context.Context, source *source, published *p
 	if live.Name != "" && (!p.outputs.Wrote(&live) || live.Annotations[v1alpha1.AnnotationServer] != "") {
 		return conflict("Secret %s already exists, and is not this resource's kubeconfig; remove it, or name another in kubeconfigSecret", secret.Name)
 	}
-	wanted := published.connection()
+	wanted := published.Connection()
 	var health remote.Health
 	if wanted.Token = currentToken(&live, secret, key, wanted); wanted.Token != "" {
 		health = p.probe(roleKubeconfig, wanted).Health
@@ -99,7 +99,7 @@ func (p *pass) issueKubeconfigToken(ctx context.Context, source *source, publish
 	}
 	var token register.Token
 	err := p.withRegistration(via, published.ID, "cannot make a token for kubeconfigSecret", func(registration *register.Registration) (err error) {
-		token, _, err = p.issue(ctx, registration, published.kubeconfigTokenID(), published.connection(), published)
+		token, _, err = p.issue(ctx, registration, published.kubeconfigTokenID(), published.Connection(), published)
 		return err
 	})
 	return token.Value, err

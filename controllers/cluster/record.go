@@ -5,7 +5,6 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/internal/connection"
 	"github.com/argofleet/argofleet/internal/register"
 	"github.com/argofleet/argofleet/internal/remote"
 )
@@ -86,12 +85,4 @@ func (p *publication) grant() *register.Grant {
 		return nil
 	}
 	return new(register.Grant(p.Namespaces))
-}
-
-func (p *publication) connection() connection.Connection {
-	return connection.Connection{
-		Endpoint:   connection.Endpoint{Server: p.Server, CA: p.Config.TLS.CAData, ServerName: p.Config.TLS.ServerName, ProxyURL: p.Config.ProxyURL},
-		Credential: connection.Credential{Token: p.Config.BearerToken},
-		Namespaces: p.Namespaces,
-	}
 }

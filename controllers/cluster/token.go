@@ -31,7 +31,7 @@ func (p *pass) registerToken(ctx context.Context, source *source, current *publi
 	if !current.hasToken() {
 		return p.firstToken(ctx, source, current)
 	}
-	current.probe = p.probe(rolePublished, current.connection())
+	current.probe = p.probe(rolePublished, current.Connection())
 	next, pending := p.replace(ctx, source, current)
 	if next != nil {
 		return next, p.judge(next, nil)
@@ -70,7 +70,7 @@ func (p *pass) firstToken(ctx context.Context, source *source, current *publicat
 func (p *pass) replace(ctx context.Context, source *source, current *publication) (next *publication, pending *status.Outcome) {
 	due := p.rotationDue(current)
 	canRotateItself := current.administersCluster()
-	moved := source.Server != "" && !source.Equal(current.connection().Endpoint)
+	moved := source.Server != "" && !source.Equal(current.Connection().Endpoint)
 	if refused(current.probe) || moved || p.grantDiffers(current) || (due && len(current.Namespaces) > 0) {
 		if source.unusable == nil {
 			next, err := p.bootstrap(ctx, source, current)

@@ -1,172 +1,130 @@
 package workload
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/argofleet/argofleet/api/v1alpha1"
-	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/rollout"
-	"github.com/argofleet/argofleet/internal/status"
 )
 
-// act carries out a plan. One Application's failure holds up no other.
-func (p *pass) act(ctx context.Context, plan *rollout.Plan) error {
-	if err := p.checkRemovals(ctx, plan.Orphan); err != nil {
-		return err
-	}
-	removed := p.orphanAll(ctx, plan.Orphan)
-	if plan.Project != nil {
-		if err := p.applyProject(ctx, plan.Project); err != nil {
-			return err
-		}
-	}
-	if plan.DropProject {
-		removed = cmp.Or(removed, p.dropProject(ctx))
-	}
-	return cmp.Or(
-		p.each(ctx, "restoring", plan.Update, p.update),
-		p.createAll(ctx, plan.Create),
-		p.each(ctx, "refreshing", plan.Refresh, p.refresh),
-		removed,
-	)
-}
-
-func (p *pass) each(ctx context.Context, doing string, applications []*argocd.Application, do func(context.Context, *argocd.Application) error) error {
-	return apply.Each(applications, func(application *argocd.Application) error {
-		if err := do(ctx, application); err != nil {
-			return fmt.Errorf("%s Application %s: %w", doing, application.Name, err)
-		}
-		return nil
-	})
-}
-
-func (p *pass) applyProject(ctx context.Context, project *argocd.Project) error {
-	err := p.applier.Apply(ctx, project)
-	if foreign, ok := errors.AsType[*apply.ForeignError](err); ok {
-		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove it", foreign)
-	}
-	return err
-}
-
-func (p *pass) dropProject(ctx context.Context) error {
-	owned, err := p.applier.Owned(ctx, p.home.Cache, p.home.Namespace, argocd.ProjectKind)
-	if err != nil {
-		return err
-	}
-	return p.applier.Prune(ctx, owned, nil)
-}
-
-// createAll asks the API server about the clusters, before and after. One that began to leave
-// in between may have found no Applications to wait for, and would leave the new ones stranded.
-func (p *pass) createAll(ctx context.Context, applications []*argocd.Application) error {
-	wanted, _, err := p.splitByCluster(ctx, applications)
-	if err != nil {
-		return err
-	}
-	created := p.each(ctx, "creating", wanted, p.create)
-	_, late, err := p.splitByCluster(ctx, wanted)
-	if err == nil {
-		err = p.checkRemovals(ctx, late)
-	}
-	if err == nil {
-		err = p.orphanAll(ctx, late)
-	}
-	return cmp.Or(created, err)
-}
-
-// splitByCluster tells the Applications whose clusters stay from those whose clusters are leaving or gone.
-func (p *pass) splitByCluster(ctx context.Context, applications []*argocd.Application) (staying, leaving []*argocd.Application, err error) {
-	left := map[types.NamespacedName]bool{}
-	for _, application := range applications {
-		key, _ := manifest.ClusterOwner.Of(application)
-		if _, asked := left[key]; !asked {
-			var cluster v1alpha1.ManagedCluster
-			if err := p.Live.Get(ctx, key, &cluster); client.IgnoreNotFound(err) != nil {
-				return nil, nil, fmt.Errorf("reading ManagedCluster %s: %w", key, err)
-			}
-			left[key] = cluster.Name == "" || isLeaving(&cluster)
-		}
-		if left[key] {
-			leaving = append(leaving, application)
-		} else {
-			staying = append(staying, application)
-		}
-	}
-	return staying, leaving, nil
-}
+// fields is part of a merge patch.
+type fields = map[string]any
 
 func (p *pass) create(ctx context.Context, desired *argocd.Application) error {
 	created := desired.DeepCopy()
 	err := p.home.Applications.Create(ctx, created)
-	if apierrors.IsAlreadyExists(err) {
-		return p.relabel(ctx, desired)
-	}
 	desired.UID = created.UID
 	return p.note("created", desired, err)
 }
 
-// relabel takes back an Application whose labels were removed or edited, which hides it from the cache.
-func (p *pass) relabel(ctx context.Context, desired *argocd.Application) error {
-	var live argocd.Application
-	if err := p.home.Live.Get(ctx, manifest.Key(desired), &live); err != nil {
-		return err
+// update takes one request, unless the Application is new to the operator, or lacks the maps that a JSON patch would add to.
+func (p *pass) update(ctx context.Context, change rollout.Update) error {
+	live := change.Live
+	if change.Spec != nil && !change.DropCascade && len(live.Labels) > 0 && len(live.Annotations) > 0 {
+		return p.note("updated", live, p.replaceSpec(ctx, change))
 	}
-	if p.applier.Owns(&live) {
-		return nil // The cache is behind, and its event will follow.
+	metadata := fields{"uid": live.UID, "labels": withNulls(change.Labels), "annotations": withNulls(change.Annotations)}
+	if change.DropCascade || change.Exact {
+		metadata["resourceVersion"], metadata["finalizers"] = live.ResourceVersion, slices.DeleteFunc(slices.Clone(live.Finalizers), argocd.IsCascade)
 	}
-	if !apply.WrittenBy(manifest.WorkloadOwner, &live) {
-		return status.Failed(v1alpha1.ReasonConflict, "Application %s already exists, and the operator did not make it; remove it", desired.Name)
+	err := p.merge(ctx, live, fields{"metadata": metadata})
+	switch {
+	case err == nil && change.Spec != nil:
+		return p.note("updated", live, p.replaceSpec(ctx, rollout.Update{Live: live, Spec: change.Spec}))
+	case len(change.Labels) > 0 || change.DropCascade:
+		return p.note("updated", live, err)
+	default:
+		return p.note("", live, err)
 	}
-	patch := client.MergeFrom(live.DeepCopy())
-	live.Labels = manifest.Merge(live.Labels, desired.Labels)
-	return p.note("updated", desired, p.home.Applications.Patch(ctx, &live, patch))
 }
 
-// update replaces the whole spec. An apply would keep what a hand edit added, such as a Helm parameter.
-func (p *pass) update(ctx context.Context, desired *argocd.Application) error {
+func withNulls(values map[string]string) fields {
+	patch := fields{}
+	for key, value := range values {
+		if patch[key] = value; value == "" {
+			patch[key] = nil
+		}
+	}
+	return patch
+}
+
+// replaceSpec replaces the whole spec. A merge or an apply would keep what a hand edit added, such as a Helm parameter.
+func (p *pass) replaceSpec(ctx context.Context, change rollout.Update) error {
 	type operation struct {
 		Op    string `json:"op"`
 		Path  string `json:"path"`
-		Value any    `json:"value"`
+		Value any    `json:"value,omitempty"`
 	}
-	operations := []operation{{"test", "/metadata/uid", desired.UID}, {"add", "/spec", desired.Spec}}
-	for key, value := range desired.Labels {
-		operations = append(operations, operation{"add", "/metadata/labels/" + strings.ReplaceAll(key, "/", "~1"), value})
+	// The API server takes a patched UID or version as a precondition.
+	operations := []operation{{"add", "/metadata/uid", change.Live.UID}, {"add", "/spec", change.Spec}}
+	if change.Exact {
+		operations = append(operations, operation{"add", "/metadata/resourceVersion", change.Live.ResourceVersion})
 	}
-	patch, err := json.Marshal(operations)
-	if err != nil {
-		return err
+	for field, values := range map[string]map[string]string{"labels": change.Labels, "annotations": change.Annotations} {
+		for _, key := range slices.Sorted(maps.Keys(values)) {
+			path := "/metadata/" + field + "/" + strings.ReplaceAll(key, "/", "~1")
+			// Adding first lets a removal succeed whether or not the key is still there.
+			if operations = append(operations, operation{"add", path, values[key]}); values[key] == "" {
+				operations = append(operations, operation{Op: "remove", Path: path})
+			}
+		}
 	}
-	err = p.home.Applications.Patch(ctx, named(desired), client.RawPatch(types.JSONPatchType, patch))
-	return client.IgnoreNotFound(p.note("updated", desired, err))
+	return p.patch(ctx, change.Live, types.JSONPatchType, operations)
+}
+
+// hold removes the whole of automated. Before 3.1, Argo CD's CRD drops its field enabled.
+func (p *pass) hold(ctx context.Context, change rollout.Update) error {
+	return p.note("turned off auto-sync of", change.Live, p.merge(ctx, change.Live, fields{"spec": fields{"syncPolicy": fields{"automated": nil}}}))
 }
 
 func (p *pass) refresh(ctx context.Context, live *argocd.Application) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"normal"}}}`, argocd.AnnotationRefresh)
-	return client.IgnoreNotFound(p.home.Applications.Patch(ctx, named(live), client.RawPatch(types.MergePatchType, patch)))
+	return p.note("", live, p.merge(ctx, live, fields{"metadata": fields{"annotations": fields{argocd.AnnotationRefresh: "normal"}}}))
 }
 
-// named returns something for a client to decode its answer into, since a plan's Applications are read-only.
-func named(application *argocd.Application) *argocd.Application {
-	return &argocd.Application{ObjectMeta: metav1.ObjectMeta{Namespace: application.Namespace, Name: application.Name}}
+func (p *pass) terminate(ctx context.Context, live *argocd.Application) error {
+	return p.note("ended the sync of", live, p.merge(ctx, live, fields{
+		"metadata": fields{"resourceVersion": live.ResourceVersion},
+		"status":   fields{"operationState": fields{"phase": argocd.PhaseTerminating}},
+	}))
 }
 
-// note records a write if it succeeded, and passes its error on.
+func (p *pass) retry(ctx context.Context, retry rollout.Retry) error {
+	return p.note("retried the sync of", retry.Live, p.merge(ctx, retry.Live, fields{
+		"metadata":  fields{"resourceVersion": retry.Live.ResourceVersion},
+		"operation": retry.Operation,
+	}))
+}
+
+func (p *pass) merge(ctx context.Context, live *argocd.Application, patch fields) error {
+	return p.patch(ctx, live, types.MergePatchType, patch)
+}
+
+// patch decodes the answer into an object of its own, since a plan's Applications are read-only.
+func (p *pass) patch(ctx context.Context, live *argocd.Application, patchType types.PatchType, patch any) error {
+	text, err := json.Marshal(patch)
+	if err != nil {
+		return err
+	}
+	answer := &argocd.Application{ObjectMeta: metav1.ObjectMeta{Namespace: live.Namespace, Name: live.Name}}
+	return client.IgnoreNotFound(p.home.Applications.Patch(ctx, answer, client.RawPatch(patchType, text)))
+}
+
+// note records a write if it succeeded, and passes its error on. The operator's own bookkeeping has no verb, and makes no event.
 func (p *pass) note(verb string, application metav1.Object, err error) error {
-	if err == nil {
+	if err != nil {
+		return fmt.Errorf("writing Application %s: %w", application.GetName(), err)
+	}
+	if verb != "" {
 		p.journal.Changed(verb, "Application "+application.GetName())
 	}
-	return err
+	return nil
 }

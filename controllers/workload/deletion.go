@@ -2,8 +2,9 @@ package workload
 
 import (
 	"context"
-	"fmt"
+	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -16,7 +17,7 @@ import (
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// Finalize removes the Applications, and then their project. The workloads keep running.
+// Finalize removes the Applications as the deletion policies say, and then their project and the rollout's state.
 func (c *Controller) Finalize(ctx context.Context, workload *v1alpha1.WorkloadApp, cause lifecycle.Cause, journal *status.Journal) error {
 	where, err := c.Homes.ResolveForDeletion(ctx, workload)
 	if where == nil && cause == lifecycle.NamespaceTerminating {
@@ -27,21 +28,48 @@ func (c *Controller) Finalize(ctx context.Context, workload *v1alpha1.WorkloadAp
 	}
 	p := c.begin(workload, where, journal)
 	applications, err := p.listLive(ctx)
+	switch {
+	case err != nil:
+	case cause != lifecycle.Requested:
+		err = apply.Each(applications, func(application manifest.Object) error { return p.orphan(ctx, application) })
+	case len(applications) > 0:
+		err = p.tearDown(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	if err := apply.Each(applications, func(application manifest.Object) error { return p.orphan(ctx, application) }); err != nil {
+	if err := p.applier.Delete(ctx, manifest.Stub(argocd.ProjectKind, where.Namespace, rollout.ProjectName(manifest.Key(workload)))); err != nil {
 		return err
 	}
-	if applications, err = p.listLive(ctx); err != nil {
+	records, err := p.applier.Owned(ctx, where.Live, where.Namespace, manifest.ControllerRevision)
+	if err != nil {
 		return err
 	}
-	if len(applications) > 0 && cause == lifecycle.Requested {
-		first := applications[0]
-		return status.Waiting(v1alpha1.ReasonDeleting, "waiting for %s to go; %s has the finalizers %v",
-			names.Count(len(applications), "Application"), first.GetName(), first.GetFinalizers())
+	return p.applier.Prune(ctx, records, nil)
+}
+
+// tearDown returns nil once no Application is left.
+func (p *pass) tearDown(ctx context.Context) error {
+	if !p.home.Serving() {
+		return status.Undecided("connecting to ArgoCDInstance %s", p.home.Instance)
 	}
-	return p.applier.Delete(ctx, manifest.Stub(argocd.ProjectKind, where.Namespace, rollout.ProjectName(manifest.Key(workload))))
+	plan, err := p.plan(ctx, rollout.Teardown)
+	if err != nil {
+		return err
+	}
+	p.reportBlocked(plan)
+	if err := p.act(ctx, plan); err != nil {
+		return err
+	}
+	left, err := p.listLive(ctx)
+	if err != nil || len(left) == 0 {
+		return err
+	}
+	waiting := "waiting for " + names.Count(len(left), "Application") + " to go"
+	if len(plan.Blocked) > 0 {
+		return p.schedule(status.Waiting(v1alpha1.ReasonDeleting, "%s; %s", waiting, describe(plan.Blocked[0])), plan)
+	}
+	return p.schedule(status.Waiting(v1alpha1.ReasonDeleting, "%s; %s has the finalizers %v", waiting, left[0].GetName(), left[0].GetFinalizers()), plan)
 }
 
 func (p *pass) listLive(ctx context.Context) ([]manifest.Object, error) {
@@ -50,8 +78,8 @@ func (p *pass) listLive(ctx context.Context) ([]manifest.Object, error) {
 
 // checkRemovals ends a pass that would remove Applications during an uninstall,
 // when every cluster seems to be leaving. Even narrowing the project would stop their syncs.
-func (p *pass) checkRemovals(ctx context.Context, unwanted []*argocd.Application) error {
-	if len(unwanted) == 0 {
+func (p *pass) checkRemovals(ctx context.Context, count int) error {
+	if count == 0 {
 		return nil
 	}
 	uninstalling, err := lifecycle.IsUninstalling(ctx, p.Live)
@@ -61,29 +89,59 @@ func (p *pass) checkRemovals(ctx context.Context, unwanted []*argocd.Application
 	return err
 }
 
-func (p *pass) orphanAll(ctx context.Context, applications []*argocd.Application) error {
-	return apply.Each(applications, func(application *argocd.Application) error { return p.orphan(ctx, application) })
+// orphan deletes an Application and leaves what it deployed. Argo CD's finalizers would cascade, and it adds some by itself.
+func (p *pass) orphan(ctx context.Context, application manifest.Object) error {
+	return p.remove(ctx, "orphaned", application, argocd.WithoutFinalizers)
 }
 
-// orphan deletes an Application and leaves what it deployed. Argo CD's finalizers
-// would cascade, and it adds some by itself, so the deletion holds only for the version that has none.
-func (p *pass) orphan(ctx context.Context, application manifest.Object) error {
-	live := manifest.Stub(argocd.ApplicationKind, "", "")
-	err := p.home.Live.Get(ctx, manifest.Key(application), live)
-	if err == nil && (live.UID != application.GetUID() || !p.applier.Owns(live)) {
+// cascade deletes an Application and what it deployed.
+func (p *pass) cascade(ctx context.Context, deletion rollout.Deletion) error {
+	for _, child := range deletion.Children {
+		if _, err := p.refinalize(ctx, child, withCascade); err != nil && !apply.Absent(err) {
+			return p.note("", child, err)
+		}
+	}
+	return p.remove(ctx, "deleted with its workloads", deletion.Live, withCascade)
+}
+
+func withCascade(finalizers []string) []string {
+	if slices.ContainsFunc(finalizers, argocd.IsCascade) {
+		return finalizers
+	}
+	return append(slices.Clone(finalizers), argocd.FinalizerCascade)
+}
+
+// remove deletes only the version of an Application that has just the finalizers that decide its workloads' fate.
+func (p *pass) remove(ctx context.Context, verb string, application manifest.Object, finalizers func([]string) []string) error {
+	live, err := p.refinalize(ctx, application, finalizers)
+	if err == nil && (live == nil || live.DeletionTimestamp != nil) {
 		return nil
 	}
-	if others := argocd.WithoutFinalizers(live.Finalizers); err == nil && len(others) != len(live.Finalizers) {
-		patch := client.MergeFromWithOptions(live.DeepCopy(), client.MergeFromWithOptimisticLock{})
-		live.Finalizers = others
-		err = p.home.Live.Patch(ctx, live, patch)
-	}
-	if err == nil && live.DeletionTimestamp == nil {
+	if err == nil {
 		live.SetGroupVersionKind(argocd.ApplicationKind)
-		err = p.note("orphaned", live, p.home.Live.Delete(ctx, live, client.Preconditions{UID: &live.UID, ResourceVersion: &live.ResourceVersion}))
+		err = p.home.Live.Delete(ctx, live, client.Preconditions{UID: &live.UID, ResourceVersion: &live.ResourceVersion})
 	}
-	if err != nil && !apply.Absent(err) {
-		return fmt.Errorf("removing Application %s: %w", application.GetName(), err)
+	if apply.Absent(err) {
+		return nil
 	}
-	return nil
+	return p.note(verb, application, err)
+}
+
+// refinalize returns nil if the Application has been replaced, or has changed hands, since it was seen.
+func (p *pass) refinalize(ctx context.Context, seen manifest.Object, edit func([]string) []string) (*metav1.PartialObjectMetadata, error) {
+	live := manifest.Stub(argocd.ApplicationKind, "", "")
+	if err := p.home.Live.Get(ctx, manifest.Key(seen), live); err != nil {
+		return nil, err
+	}
+	if live.UID != seen.GetUID() || p.applier.Owns(live) != p.applier.Owns(seen) {
+		return nil, nil
+	}
+	wanted := edit(live.Finalizers)
+	// None can be added once a deletion has begun.
+	if len(wanted) == len(live.Finalizers) || (live.DeletionTimestamp != nil && len(wanted) > len(live.Finalizers)) {
+		return live, nil
+	}
+	patch := client.MergeFromWithOptions(live.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	live.Finalizers = wanted
+	return live, p.home.Live.Patch(ctx, live, patch)
 }

@@ -1,82 +1,183 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/index"
+	"github.com/argofleet/argofleet/internal/lifecycle"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/rollout"
 	"github.com/argofleet/argofleet/internal/status"
 )
 
 // observe reads caches without copying, so all that it returns is read-only.
-func (p *pass) observe(ctx context.Context) (rollout.State, error) {
-	clusters, err := p.observeClusters(ctx)
-	if err != nil {
-		return rollout.State{}, err
+func (p *pass) observe(ctx context.Context) (state rollout.State, err error) {
+	key := manifest.Key(p.workload)
+	state = rollout.State{Workload: p.workload, Home: p.home.Namespace, Causes: p.examiner.findings(key), Find: p.finder(ctx)}
+	if state.Clusters, err = p.observeClusters(ctx, p.Cache, index.ByInstance.Is(p.home.Instance), client.UnsafeDisableDeepCopy); err != nil {
+		return state, err
 	}
-	var applications argocd.ApplicationList
-	ours := client.MatchingLabels(manifest.WorkloadOwner.Labels(manifest.Key(p.workload)))
-	if err := p.home.Applications.List(ctx, &applications, client.InNamespace(p.home.Namespace), ours, client.UnsafeDisableDeepCopy); err != nil {
-		return rollout.State{}, fmt.Errorf("listing Applications: %w", err)
+	if state.Applications, err = p.applicationsOf(ctx, key); err != nil {
+		return state, err
 	}
-	return rollout.State{Workload: p.workload, Home: p.home.Namespace, Clusters: clusters, Applications: applications.Items, Now: time.Now()}, nil
+	if p.stored, err = p.records.read(ctx, p.home, key); err != nil {
+		return state, err
+	}
+	state.Ledger, state.Specs = p.stored.ledger, p.stored.specs
+	if state.Peers, err = p.observePeers(ctx); err != nil {
+		return state, err
+	}
+	if name := p.workload.Spec.Project; name != "" {
+		project := manifest.Stub(argocd.ProjectKind, p.home.Namespace, name)
+		state.ProjectGone = apply.Absent(p.home.Cache.Get(ctx, manifest.Key(project), project))
+	}
+	state.Now = time.Now()
+	return state, nil
 }
 
-func (p *pass) observeClusters(ctx context.Context) ([]rollout.Cluster, error) {
-	servers, err := p.registeredServers(ctx)
+func (p *pass) applicationsOf(ctx context.Context, workload types.NamespacedName) ([]argocd.Application, error) {
+	var applications argocd.ApplicationList
+	ours := client.MatchingLabels(manifest.WorkloadOwner.Labels(workload))
+	if err := p.home.Applications.List(ctx, &applications, client.InNamespace(p.home.Namespace), ours, client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing Applications: %w", err)
+	}
+	return applications.Items, nil
+}
+
+// finder takes any error for absence. A cache that has just been listed fails only once the pass has ended.
+func (p *pass) finder(ctx context.Context) func(string) *argocd.Application {
+	return func(name string) *argocd.Application {
+		found := &argocd.Application{}
+		if name == "" || p.home.Applications.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: name}, found) != nil {
+			return nil
+		}
+		return found
+	}
+}
+
+// observePeers reads dependencies live: a change that was applied to one just before this resource must count.
+func (p *pass) observePeers(ctx context.Context) (map[types.NamespacedName]rollout.Peer, error) {
+	key, peers := manifest.Key(p.workload), map[types.NamespacedName]rollout.Peer{}
+	workloads, err := workloadsOf(ctx, p.Cache, p.home.Instance)
+	if err != nil {
+		return nil, err
+	}
+	workloads[key] = p.workload
+	needs := workloads.Needs(key)
+	for _, other := range slices.Concat(needs, workloads.NeededBy(key)) {
+		peer := rollout.Peer{Workload: workloads[other]}
+		if peer.Workload == nil {
+			continue
+		}
+		if slices.Contains(needs, other) {
+			peer.Workload = &v1alpha1.WorkloadApp{}
+			if err := p.Live.Get(ctx, other, peer.Workload); apply.Absent(err) {
+				continue
+			} else if err != nil {
+				return nil, fmt.Errorf("reading WorkloadApp %s: %w", other, err)
+			}
+			stored, err := p.records.read(ctx, p.home, other)
+			if peer.Ledger = stored.ledger; err != nil {
+				return nil, err
+			}
+		}
+		if peer.Applications, err = p.applicationsOf(ctx, other); err != nil {
+			return nil, err
+		}
+		peers[other] = peer
+	}
+	return peers, nil
+}
+
+func workloadsOf(ctx context.Context, cache client.Reader, instance types.NamespacedName) (rollout.Workloads, error) {
+	var list v1alpha1.WorkloadAppList
+	if err := cache.List(ctx, &list, index.ByInstance.Is(instance), client.UnsafeDisableDeepCopy); err != nil {
+		return nil, fmt.Errorf("listing WorkloadApps: %w", err)
+	}
+	workloads := rollout.Workloads{}
+	for i := range list.Items {
+		workloads[manifest.Key(&list.Items[i])] = &list.Items[i]
+	}
+	return workloads, nil
+}
+
+func (p *pass) observeClusters(ctx context.Context, from client.Reader, options ...client.ListOption) ([]rollout.Cluster, error) {
+	secrets, err := p.clusterSecrets(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var managed v1alpha1.ManagedClusterList
-	err = p.Cache.List(ctx, &managed, index.ByInstance.Is(p.home.Instance), client.UnsafeDisableDeepCopy)
-	if err != nil {
+	if err := from.List(ctx, &managed, options...); err != nil {
 		return nil, fmt.Errorf("listing ManagedClusters: %w", err)
 	}
-	clusters := make([]rollout.Cluster, len(managed.Items))
+	clusters := make([]rollout.Cluster, 0, len(managed.Items))
 	for i := range managed.Items {
-		cluster := &managed.Items[i]
-		key := manifest.Key(cluster)
-		clusters[i] = rollout.Cluster{
-			NamespacedName: key, Labels: cluster.Labels, Vars: cluster.Spec.Vars, Server: servers[key],
-			Problem: problem(cluster), Leaving: isLeaving(cluster),
+		resource := &managed.Items[i]
+		if resource.Instance() != p.home.Instance {
+			continue
 		}
+		cluster := summarise(resource)
+		if secret := secrets[cluster.NamespacedName]; secret != nil {
+			cluster.Secret, cluster.Server, cluster.UID = secret.Name, secret.Annotations[v1alpha1.AnnotationServer], secret.Annotations[v1alpha1.AnnotationClusterUID]
+		}
+		if cluster.Leaving && cluster.Draining && !resource.Spec.Drain {
+			cause, err := lifecycle.CauseOfDeletion(ctx, p.Live, resource)
+			if err != nil {
+				return nil, err
+			}
+			cluster.Draining = cause == lifecycle.Requested
+		}
+		clusters = append(clusters, cluster)
 	}
 	return clusters, nil
 }
 
-// registeredServers goes by the cluster Secrets, which Argo CD goes by too. A ManagedCluster's status is only a report.
-func (p *pass) registeredServers(ctx context.Context) (map[types.NamespacedName]string, error) {
-	secrets := manifest.StubList(manifest.Secret)
-	err := p.home.Cache.List(ctx, secrets, client.InNamespace(p.home.Namespace), client.MatchingLabels(argocd.ClusterSecretLabels()))
+// summarise takes a suspended cluster as neither leaving nor draining: both wait.
+func summarise(resource *v1alpha1.ManagedCluster) rollout.Cluster {
+	spec := &resource.Spec
+	cluster := rollout.Cluster{
+		NamespacedName: manifest.Key(resource), Labels: resource.Labels, Vars: spec.Vars,
+		DisplayName: cmp.Or(spec.DisplayName, resource.Name), Held: rollout.IsHeld(resource),
+		Unreachable:      meta.IsStatusConditionFalse(resource.Status.Conditions, v1alpha1.ConditionReachable),
+		DrainsOnDeletion: spec.DeletionPolicy == v1alpha1.ClusterDrain, DeletionTimeout: lifecycle.DeletionTimeout(spec.DeletionTimeout),
+	}
+	if spec.Connection.InCluster != nil {
+		cluster.DisplayName = argocd.InClusterName
+	}
+	if ready := status.ReadyCondition(resource); ready.Status == metav1.ConditionFalse {
+		cluster.Problem = ready.Message
+	}
+	if resource.DeletionTimestamp != nil && !spec.Suspend {
+		cluster.Leaving, cluster.DeletedAt = true, resource.DeletionTimestamp.Time
+	}
+	cluster.Draining = !spec.Suspend && (spec.Drain || (cluster.Leaving && cluster.DrainsOnDeletion))
+	return cluster
+}
+
+// clusterSecrets are what Argo CD goes by. A ManagedCluster's status is only a report.
+func (p *pass) clusterSecrets(ctx context.Context) (map[types.NamespacedName]*metav1.PartialObjectMetadata, error) {
+	list := manifest.StubList(manifest.Secret)
+	err := p.home.Cache.List(ctx, list, client.InNamespace(p.home.Namespace), client.MatchingLabels(argocd.ClusterSecretLabels()), client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return nil, fmt.Errorf("listing cluster Secrets: %w", err)
 	}
-	servers := map[types.NamespacedName]string{}
-	for i := range secrets.Items {
-		if owner, labelled := manifest.ClusterOwner.Of(&secrets.Items[i]); labelled {
-			servers[owner] = secrets.Items[i].Annotations[v1alpha1.AnnotationServer]
+	secrets := map[types.NamespacedName]*metav1.PartialObjectMetadata{}
+	for i := range list.Items {
+		if owner, labelled := manifest.ClusterOwner.Of(&list.Items[i]); labelled {
+			secrets[owner] = &list.Items[i]
 		}
 	}
-	return servers, nil
-}
-
-// isLeaving is false of a suspended cluster, whose deletion waits.
-func isLeaving(cluster *v1alpha1.ManagedCluster) bool {
-	return cluster.DeletionTimestamp != nil && !cluster.Suspended()
-}
-
-func problem(cluster *v1alpha1.ManagedCluster) string {
-	if ready := status.ReadyCondition(cluster); ready.Status == metav1.ConditionFalse {
-		return ready.Message
-	}
-	return ""
+	return secrets, nil
 }

@@ -3,10 +3,14 @@ package workload
 import (
 	"context"
 	"maps"
+	"reflect"
+	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -17,42 +21,95 @@ import (
 	"github.com/argofleet/argofleet/internal/index"
 	"github.com/argofleet/argofleet/internal/lifecycle"
 	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/rollout"
 )
 
 // SetupWithManager adds the controller and its watches.
 func (c *Controller) SetupWithManager(_ context.Context, mgr manager.Manager) error {
 	blank := &v1alpha1.WorkloadApp{}
 	workloads := index.Finder{Cache: mgr.GetCache(), Blank: &v1alpha1.WorkloadAppList{}}
-	sameInstance := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, cluster client.Object) []reconcile.Request {
-		if referrer, ok := cluster.(index.Referrer); ok {
+	sameInstance := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []reconcile.Request {
+		if referrer, ok := changed.(index.Referrer); ok {
 			return workloads.Requests(ctx, index.ByInstance.Is(referrer.Instance()))
 		}
 		return nil
 	})
+	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	return lifecycle.Controller(mgr, blank).
-		Watches(&v1alpha1.ArgoCDInstance{}, workloads.Naming(index.ByInstance), builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1alpha1.ArgoCDInstance{}, workloads.Naming(index.ByInstance), specChanged).
 		Watches(&v1alpha1.ManagedCluster{}, sameInstance, builder.WithPredicates(index.Changes(clusterDiffers))).
+		Watches(blank, handler.EnqueueRequestsFromMapFunc(c.peersOf), specChanged).
+		WatchesRawSource(&c.examiner).
 		WatchesRawSource(c.Homes.Source(func(ctx context.Context, event home.Event) []reconcile.Request {
-			return concerned(ctx, workloads, event)
+			return c.concerned(ctx, workloads, event)
 		})).
 		Complete(&lifecycle.Reconciler[*v1alpha1.WorkloadApp]{Live: c.Live, Blank: blank, Steps: c})
 }
 
 func clusterDiffers(before, after *v1alpha1.ManagedCluster) bool {
-	return before.UID != after.UID || before.Generation != after.Generation ||
-		!maps.Equal(before.Labels, after.Labels) || problem(before) != problem(after)
+	return before.UID != after.UID || !reflect.DeepEqual(summarise(before), summarise(after))
 }
 
-func concerned(ctx context.Context, workloads index.Finder, event home.Event) []reconcile.Request {
+// peersOf is called with both the old and the new WorkloadApp, so a dependency that was dropped is woken too.
+func (c *Controller) peersOf(ctx context.Context, changed client.Object) []reconcile.Request {
+	workload, ok := changed.(*v1alpha1.WorkloadApp)
+	if !ok {
+		return nil
+	}
+	return c.withPeers(ctx, workload.Instance(), func(workloads rollout.Workloads) []types.NamespacedName {
+		workloads[manifest.Key(workload)] = workload
+		return []types.NamespacedName{manifest.Key(workload)}
+	})
+}
+
+// withPeers wakes some of an instance's WorkloadApps, those that wait for them, and those whose deletion does.
+func (c *Controller) withPeers(ctx context.Context, instance types.NamespacedName, pick func(rollout.Workloads) []types.NamespacedName) []reconcile.Request {
+	workloads, err := workloadsOf(ctx, c.Cache, instance)
+	if err != nil {
+		if ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "cannot find the WorkloadApps that a change concerns")
+		}
+		return nil
+	}
+	var requests []reconcile.Request
+	for _, key := range pick(workloads) {
+		for _, woken := range slices.Concat([]types.NamespacedName{key}, workloads.NeededBy(key), workloads.Needs(key)) {
+			requests = append(requests, reconcile.Request{NamespacedName: woken})
+		}
+	}
+	return requests
+}
+
+func (c *Controller) concerned(ctx context.Context, workloads index.Finder, event home.Event) []reconcile.Request {
 	registration := event.Kind == manifest.Secret && len(event.Owners(manifest.ClusterOwner)) > 0
 	switch {
 	case event.ChangesHome() || registration || (event.Kind == argocd.ProjectKind && event.Deleted()):
 		return workloads.Requests(ctx, index.ByInstance.Is(event.Home.Instance))
-	case event.Kind == argocd.ProjectKind || (event.Kind == argocd.ApplicationKind && applicationDiffers(event)):
+	case event.Kind == argocd.ProjectKind:
 		return event.Owners(manifest.WorkloadOwner)
+	case event.Kind == argocd.ApplicationKind && applicationDiffers(event):
+		return c.withPeers(ctx, event.Home.Instance, func(workloads rollout.Workloads) []types.NamespacedName { return interested(workloads, event) })
 	default:
 		return nil
 	}
+}
+
+// interested returns an Application's owners. One that has none, or is gone, may matter to those that adopt or have children.
+func interested(workloads rollout.Workloads, event home.Event) (keys []types.NamespacedName) {
+	for _, owner := range event.Owners(manifest.WorkloadOwner) {
+		keys = append(keys, owner.NamespacedName)
+	}
+	if keys = slices.Compact(keys); len(keys) > 0 && !event.Deleted() {
+		return keys
+	}
+	for key, workload := range workloads {
+		if slices.ContainsFunc(workload.Spec.Apps, func(app v1alpha1.App) bool {
+			return app.AppOfApps || app.ApplicationName != "" || len(app.Overrides) > 0
+		}) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // applicationDiffers ignores most of Argo CD's writes, which only renew a timestamp or a resource list.
@@ -60,5 +117,6 @@ func applicationDiffers(event home.Event) bool {
 	before, existed := event.Before.(*argocd.Application)
 	after, exists := event.After.(*argocd.Application)
 	return !existed || !exists || before.UID != after.UID || !maps.Equal(before.Labels, after.Labels) ||
-		!argocd.Same(before.Spec, after.Spec) || argocd.Judge(before) != argocd.Judge(after)
+		!maps.Equal(before.Annotations, after.Annotations) || len(before.OwnerReferences) != len(after.OwnerReferences) ||
+		!argocd.Same(before.Spec, after.Spec) || rollout.ProgressOf(before) != rollout.ProgressOf(after)
 }

@@ -4,6 +4,7 @@ package workload
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -13,8 +14,10 @@ import (
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
+	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/rollout"
 	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/tenancy"
 )
 
 // +kubebuilder:rbac:groups=argofleet.io,resources=workloadapps,verbs=get;list;watch;patch
@@ -22,15 +25,17 @@ import (
 // +kubebuilder:rbac:groups=argofleet.io,resources=managedclusters,verbs=get;list;watch
 // +kubebuilder:rbac:groups=argoproj.io,resources=applications;appprojects,verbs=get;list;create;patch;delete
 
-// maxBlocked is how many entries status.blocked holds.
-const maxBlocked = 20
-
 // Controller reconciles WorkloadApps.
 type Controller struct {
 	// Live is an uncached client of the operator's own cluster, and Cache its cache.
 	Live  client.Client
 	Cache client.Reader
 	Homes *home.Registry
+	Trust tenancy.Policy
+	Guard remote.Guard
+
+	records  records
+	examiner examiner
 }
 
 // pass is one reconciliation of one WorkloadApp.
@@ -40,6 +45,10 @@ type pass struct {
 	home     *home.Home
 	applier  *apply.Applier
 	journal  *status.Journal
+	// stored lists the workload's ControllerRevisions.
+	stored shelf
+	// outrun is true once a write has lost a race with Argo CD's own.
+	outrun atomic.Bool
 }
 
 func (c *Controller) begin(workload *v1alpha1.WorkloadApp, where *home.Home, journal *status.Journal) *pass {
@@ -54,41 +63,81 @@ func (c *Controller) Sync(ctx context.Context, workload *v1alpha1.WorkloadApp, j
 		return status.Of(err)
 	}
 	p := c.begin(workload, target.Home, journal)
-	state, err := p.observe(ctx)
+	var invalid error
+	plan, err := p.plan(ctx, func(state rollout.State) (plan *rollout.Plan) {
+		if plan, invalid = rollout.Next(state); invalid != nil {
+			return rollout.Standstill(state)
+		}
+		return plan
+	})
 	if err != nil {
 		return status.Of(err)
 	}
-	plan, invalid := rollout.Next(state)
-	if invalid != nil {
-		if err := p.act(ctx, &rollout.Plan{Orphan: rollout.Departures(state)}); err != nil {
-			return status.Of(err)
-		}
-		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", invalid)
+	if invalid == nil {
+		workload.Status.Summary, workload.Status.Stages, workload.Status.PendingRemoval = &plan.Summary, plan.Stages, plan.PendingRemoval
 	}
-	workload.Status.Summary = &plan.Summary
-	workload.Status.Blocked = plan.Blocked[:min(len(plan.Blocked), maxBlocked)]
+	p.reportBlocked(plan)
 	if err := p.act(ctx, plan); err != nil {
 		return status.Of(err)
 	}
-	return conclude(plan).RecheckAfter(plan.RecheckAfter)
+	outcome := conclude(plan)
+	if invalid != nil {
+		outcome = status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", invalid)
+	}
+	return p.schedule(outcome, plan).RecheckAfter(c.examiner.examine(manifest.Key(workload), plan.Suspects, p.findCause))
 }
 
-// Forget has nothing to drop: this controller remembers nothing between passes.
-func (*Controller) Forget(types.NamespacedName) {}
+// plan decides again from a live list of clusters before it deletes any workload.
+func (p *pass) plan(ctx context.Context, decide func(rollout.State) *rollout.Plan) (*rollout.Plan, error) {
+	state, err := p.observe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan := decide(state)
+	if len(plan.Delete) == 0 {
+		return plan, nil
+	}
+	if state.Clusters, err = p.observeClusters(ctx, p.Live); err != nil {
+		return nil, err
+	}
+	return decide(state), nil
+}
+
+func (p *pass) reportBlocked(plan *rollout.Plan) {
+	p.workload.Status.Blocked = plan.Blocked[:min(len(plan.Blocked), rollout.MaxBlocked)]
+}
+
+func (p *pass) schedule(outcome *status.Outcome, plan *rollout.Plan) *status.Outcome {
+	if p.outrun.Load() {
+		outcome.RecheckAfter(raceDelay)
+	}
+	return outcome.RecheckAfter(plan.RecheckAfter)
+}
+
+// Forget drops what is held in memory for a WorkloadApp.
+func (c *Controller) Forget(key types.NamespacedName) {
+	c.records.forget(key)
+	c.examiner.examine(key, nil, nil)
+}
 
 func conclude(plan *rollout.Plan) *status.Outcome {
 	summary := plan.Summary
 	applications := names.Count(int(summary.Applications), "Application")
 	switch {
 	case len(plan.Blocked) > 0:
-		first := plan.Blocked[0]
-		subject := strings.TrimPrefix(first.App+" on ", " on ") + "cluster " + first.Cluster
-		return status.Waiting(first.Reason, "%d of %s ready; %s: %s", summary.Ready, applications, subject, first.Message)
+		return status.Waiting(plan.Blocked[0].Reason, "%d of %s ready; %s", summary.Ready, applications, describe(plan.Blocked[0]))
 	case summary.Clusters == 0:
-		return status.Waiting(v1alpha1.ReasonNoClusters, "no ManagedCluster matches spec.clusters; create one, or check the selector against their labels")
+		return status.Waiting(v1alpha1.ReasonNoClusters, "no ManagedCluster matches spec.clusters, drained ones aside; create one, or check the selector against their labels")
 	case summary.Applications == 0:
 		return status.Waiting(v1alpha1.ReasonNoClusters, "no app's own clusters match any of the %s selected", names.Count(int(summary.Clusters), "cluster"))
 	default:
 		return status.Ready("%s synced and healthy on %s", applications, names.Count(int(summary.Clusters), "cluster"))
 	}
+}
+
+func describe(blocked v1alpha1.Blocked) string {
+	if blocked.Cluster == "" {
+		return blocked.Message
+	}
+	return strings.TrimPrefix(blocked.App+" on ", " on ") + "cluster " + blocked.Cluster + ": " + blocked.Message
 }

@@ -26,6 +26,9 @@ var (
 // AnnotationRefresh asks Argo CD to compare an Application again. Argo CD removes it when done.
 const AnnotationRefresh = "argocd.argoproj.io/refresh"
 
+// AnnotationTracking names the Application that deployed an object, before its first colon.
+const AnnotationTracking = "argocd.argoproj.io/tracking-id"
+
 // AddToScheme registers the Application type.
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion, &Application{}, &ApplicationList{})
@@ -139,6 +142,3 @@ type Backoff struct {
 	Factor      int64  `json:"factor,omitempty"`
 	MaxDuration string `json:"maxDuration,omitempty"`
 }
-
-// Operation is a sync that was asked for. Only its presence matters here.
-type Operation struct{}

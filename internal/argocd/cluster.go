@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/connection"
 	"github.com/argofleet/argofleet/internal/manifest"
 )
 
@@ -62,6 +63,15 @@ func InCluster(scope v1alpha1.Scope, home string) Cluster {
 		cluster.Namespaces = []string{home}
 	}
 	return cluster
+}
+
+// Connection returns the way in that Argo CD has. It holds no credential unless that is a token.
+func (c Cluster) Connection() connection.Connection {
+	return connection.Connection{
+		Endpoint:   connection.Endpoint{Server: c.Server, CA: c.Config.TLS.CAData, ServerName: c.Config.TLS.ServerName, ProxyURL: c.Config.ProxyURL},
+		Credential: connection.Credential{Token: c.Config.BearerToken},
+		Namespaces: c.Namespaces,
+	}
 }
 
 // Secret returns the cluster Secret.

@@ -1,7 +1,11 @@
 package argocd
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 
 	"sigs.k8s.io/yaml"
 
@@ -35,4 +39,46 @@ func editsNothing(options v1alpha1.KustomizeSource) bool {
 	options.ForceCommonLabels, options.ForceCommonAnnotations = false, false
 	options.CommonAnnotationsEnvsubst, options.LabelWithoutSelector = false, false
 	return Same(options, v1alpha1.KustomizeSource{})
+}
+
+// sameSources allows for what Argo CD's status does to the valuesObject of an Application that the operator did not write.
+func sameSources(a, b []v1alpha1.Source) bool {
+	return slices.EqualFunc(a, b, func(a, b v1alpha1.Source) bool {
+		if a.Helm == nil || b.Helm == nil || (a.Helm.ValuesObject == nil && b.Helm.ValuesObject == nil) {
+			return Same(a, b)
+		}
+		helmA, helmB := *a.Helm, *b.Helm
+		a.Helm, b.Helm = &helmA, &helmB
+		return Same(takeValues(a.Helm), takeValues(b.Helm)) && Same(a, b)
+	})
+}
+
+// takeValues removes valuesObject, and returns it parsed and without its nulls.
+func takeValues(helm *v1alpha1.HelmSource) (values map[string]any) {
+	if helm.ValuesObject != nil && json.Unmarshal(helm.ValuesObject.Raw, &values) == nil {
+		dropNulls(values)
+	}
+	helm.ValuesObject = nil
+	return values
+}
+
+func dropNulls(values map[string]any) {
+	maps.DeleteFunc(values, func(_ string, value any) bool {
+		nested, isObject := value.(map[string]any)
+		dropNulls(nested)
+		return value == nil || (isObject && len(nested) == 0)
+	})
+}
+
+var (
+	commitOrDigest = regexp.MustCompile(`^([0-9a-fA-F]{40}|(sha256:)?[0-9a-f]{64})$`)
+	exactVersion   = regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+_][-+_.0-9A-Za-z]+)?$`)
+)
+
+// Moves reports whether a source's targetRevision can come to mean something else: a branch, a tag or a range of versions.
+func Moves(source *v1alpha1.Source) bool {
+	if source.Chart != "" {
+		return !exactVersion.MatchString(source.TargetRevision)
+	}
+	return !commitOrDigest.MatchString(source.TargetRevision)
 }

@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
-
-	"github.com/argofleet/argofleet/api/v1alpha1"
 )
 
 // State is where an Application stands with its spec.
@@ -26,6 +24,8 @@ const (
 type Verdict struct {
 	State   State
 	Message string
+	// Manual is true when nothing will happen until a person syncs it.
+	Manual bool
 
 	// RefreshFrom, when set, is the time from which another comparison would tell more.
 	RefreshFrom time.Time
@@ -85,15 +85,21 @@ func invalidSpec(app *Application) (Verdict, bool) {
 
 func notCompared(app *Application) (Verdict, bool) {
 	compared := &app.Status.Sync.ComparedTo
-	current := Same(compared.AllSources(), app.Spec.AllSources()) &&
+	// A hydrator's source is not in the spec.
+	current := (app.Spec.SourceHydrator != nil || sameSources(compared.AllSources(), app.Spec.AllSources())) &&
 		compared.Destination == app.Spec.Destination &&
 		Same(compared.IgnoreDifferences, app.Spec.IgnoreDifferences)
 	return Verdict{State: Progressing, Message: NotComparedMessage}, !current
 }
 
+// Compared reports whether the status is about the spec that the Application has now.
+func (a *Application) Compared() bool {
+	_, stale := notCompared(a)
+	return !stale
+}
+
 func operating(app *Application) (Verdict, bool) {
-	state := app.Status.OperationState
-	if state != nil && !slices.Contains([]string{"Succeeded", "Failed", "Error"}, state.Phase) {
+	if state := app.Status.OperationState; state.unfinished() {
 		return Verdict{State: Progressing, Message: strings.TrimSuffix("syncing: "+state.Message, ": ")}, true
 	}
 	return Verdict{State: Progressing, Message: "syncing"}, app.Operation != nil
@@ -109,15 +115,10 @@ func errorCondition(app *Application) (Verdict, bool) {
 // failedSync holds even for a Synced and Healthy app, as after a failed PostSync hook.
 func failedSync(app *Application) (Verdict, bool) {
 	state := app.Status.OperationState
-	if state == nil || state.Phase == "Succeeded" || state.SyncResult == nil {
+	if state == nil || state.Phase == "Succeeded" || !app.lastSyncIsCurrent() {
 		return Verdict{}, false
 	}
-	result, sync := state.SyncResult, &app.Status.Sync
-	sources, sameRevision := []v1alpha1.Source{result.Source}, result.Revision == sync.Revision
-	if len(result.Sources) > 0 {
-		sources, sameRevision = result.Sources, slices.Equal(result.Revisions, sync.Revisions)
-	}
-	return Verdict{State: Failed, Message: "the sync failed: " + state.Message}, sameRevision && Same(sources, app.Spec.AllSources())
+	return Verdict{State: Failed, Message: "the sync failed: " + state.Message}, true
 }
 
 // staleHealth catches health that was assessed before the sync ended. The times
@@ -137,7 +138,8 @@ func staleHealth(app *Application) (Verdict, bool) {
 func notGreen(app *Application) (Verdict, bool) {
 	sync, health := cmp.Or(app.Status.Sync.Status, "Unknown"), cmp.Or(app.Status.Health.Status, "Unknown")
 	verdict := Verdict{State: Progressing, Message: sync + " and " + health}
-	if policy := app.Spec.SyncPolicy; sync == "OutOfSync" && policy != nil && policy.Automated == nil {
+	if policy := app.Spec.SyncPolicy; sync == "OutOfSync" && (policy == nil || policy.Automated == nil) {
+		verdict.Manual = true
 		verdict.Message += "; waiting for someone to sync it in Argo CD"
 	}
 	if health == "Degraded" {
@@ -160,13 +162,4 @@ var retryClock = regexp.MustCompile(`\.? Retrying attempt #\d+ at \d+:\d+[AP]M\.
 // withoutClock keeps a message the same from one retry to the next, so that status stays still.
 func withoutClock(message string) string {
 	return retryClock.ReplaceAllString(message, "; retrying")
-}
-
-// WithoutFinalizers returns the finalizers that are not Argo CD's. Its own make
-// a deletion cascade to the workloads, or run delete hooks.
-func WithoutFinalizers(finalizers []string) []string {
-	return slices.DeleteFunc(slices.Clone(finalizers), func(finalizer string) bool {
-		name, _, _ := strings.Cut(finalizer, "/")
-		return strings.HasSuffix(name, ".argocd.argoproj.io")
-	})
 }

@@ -99,7 +99,15 @@ var verdicts = []struct {
 	}, notCompared},
 
 	// It is Synced and Healthy.
-	{"healthy but partly applied", patches{`status: {sync: {status: OutOfSync}}`}, progressing("OutOfSync and Healthy")},
+	{"healthy but partly applied", patches{`status: {sync: {status: OutOfSync}}`, `spec: {syncPolicy: {automated: {}}}`}, progressing("OutOfSync and Healthy")},
+	{"out of sync, with no auto-sync", patches{`status: {sync: {status: OutOfSync}}`},
+		argocd.Verdict{State: argocd.Progressing, Message: "OutOfSync and Healthy; waiting for someone to sync it in Argo CD", Manual: true}},
+	{"a failed sync of the same commit under another name", patches{syncFailed, `status: {operationState: {syncResult: {source: {targetRevision: new}}}}`},
+		failed("the sync failed: hook failed")},
+	{"values whose nulls status has lost", patches{
+		`spec: {source: {helm: {valuesObject: {a: 1, b: {}}}}}`, `status: {sync: {comparedTo: {source: {helm: {valuesObject: {a: 1}}}}}}`}, ready},
+	{"values that differ", patches{
+		`spec: {source: {helm: {valuesObject: {a: 2}}}}`, `status: {sync: {comparedTo: {source: {helm: {valuesObject: {a: 1}}}}}}`}, notCompared},
 	{"sync state unknown", patches{`status: {sync: {status: Unknown}}`}, progressing("Unknown and Healthy")},
 	{"health progressing", patches{`status: {health: {status: Progressing}}`}, progressing("Synced and Progressing")},
 	{"health missing", patches{`status: {health: {status: Missing}}`}, progressing("Synced and Missing")},

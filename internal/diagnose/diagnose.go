@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -40,9 +41,31 @@ func Deployment(deployment *appsv1.Deployment, pods []corev1.Pod) *Cause {
 	return firstCause(selected(deployment.Spec.Selector, pods))
 }
 
-// StatefulSet is like Deployment. It needs the set's events, since it has no condition for refused pods.
+// Lagging reports whether a Deployment, StatefulSet, DaemonSet or Job lacks pods that it should have, and how it selects them.
+func Lagging(workload metav1.Object) (selector *metav1.LabelSelector, lagging bool) {
+	switch w := workload.(type) {
+	case *appsv1.Deployment:
+		wanted := ptr.Deref(w.Spec.Replicas, 1)
+		return w.Spec.Selector, wanted > 0 && (min(w.Status.UpdatedReplicas, w.Status.AvailableReplicas) < wanted || w.Status.UnavailableReplicas > 0)
+	case *appsv1.StatefulSet:
+		return w.Spec.Selector, w.Status.ReadyReplicas < ptr.Deref(w.Spec.Replicas, 1)
+	case *appsv1.DaemonSet:
+		return w.Spec.Selector, w.Status.NumberAvailable < w.Status.DesiredNumberScheduled || w.Status.ObservedGeneration < w.Generation
+	case *batchv1.Job:
+		return w.Spec.Selector, w.Status.CompletionTime == nil
+	default:
+		return nil, false
+	}
+}
+
+// StatefulSet is Controller for a StatefulSet.
 func StatefulSet(set *appsv1.StatefulSet, pods []corev1.Pod, events []corev1.Event) *Cause {
-	if cause := firstCause(selected(set.Spec.Selector, pods)); cause != nil || len(events) == 0 {
+	return Controller(set.Spec.Selector, pods, events)
+}
+
+// Controller is like Deployment, for the kinds that tell of refused pods only in their events.
+func Controller(selector *metav1.LabelSelector, pods []corev1.Pod, events []corev1.Event) *Cause {
+	if cause := firstCause(selected(selector, pods)); cause != nil || len(events) == 0 {
 		return cause
 	}
 	last := slices.MaxFunc(events, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) })
@@ -118,7 +141,7 @@ func containerCause(container *corev1.ContainerStatus) *Cause {
 	if waiting := container.State.Waiting; waiting != nil {
 		switch waiting.Reason {
 		case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull":
-			why := cmp.Or(pullBackOff.ReplaceAllString(waiting.Message, ""), "check spec.images and spec.imagePullSecrets")
+			why := cmp.Or(pullBackOff.ReplaceAllString(waiting.Message, ""), "check its name and the pull secrets")
 			return &Cause{v1alpha1.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s: %s", container.Image, why)}
 		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
 			return &Cause{v1alpha1.ReasonContainerFailed, fmt.Sprintf("container %s cannot start: %s", container.Name, waiting.Message)}

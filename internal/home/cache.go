@@ -2,7 +2,6 @@ package home
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func (r *Registry) run(ctx context.Context, home *Home) error {
 	for _, kind := range append(Kinds(), manifest.Pod, manifest.CRD) {
 		builtIn = append(builtIn, manifest.Stub(kind, "", ""))
 	}
-	if err := r.watch(ctx, home, home.cache, builtIn...); err != nil {
+	if err := r.watch(ctx, home, builtIn...); err != nil {
 		return err
 	}
 	home.synced.Store(true)
@@ -132,30 +131,19 @@ func (r *Registry) watchArgoCD(ctx context.Context, home *Home) error {
 	if _, err := home.Live.RESTMapper().RESTMapping(argocd.GroupVersion.WithKind("ApplicationSet").GroupKind(), argocd.GroupVersion.Version); err != nil {
 		return err
 	}
-	// Applications have a cache of their own: a per-kind selector cannot be given before the kind exists.
 	options := r.cacheOptions(home)
-	ours, err := labels.Parse(v1alpha1.LabelWorkload)
-	if err != nil {
-		return err
-	}
-	options.DefaultLabelSelector = ours
-	applications, err := cache.New(r.cluster.GetConfig(), options)
-	if err != nil {
-		return err
-	}
+	var err error
 	home.Applications, err = client.New(r.cluster.GetConfig(), client.Options{
 		HTTPClient: options.HTTPClient, Scheme: options.Scheme, Mapper: options.Mapper,
 		FieldOwner: manifest.WorkloadOwner.FieldManager,
-		Cache:      &client.CacheOptions{Reader: applications, EnableReadYourWritesConsistency: new(true)},
+		Cache:      &client.CacheOptions{Reader: home.cache, EnableReadYourWritesConsistency: new(true)},
 	})
 	if err != nil {
 		return err
 	}
-	start(ctx, applications)
-	return errors.Join(
-		r.watch(ctx, home, applications, &argocd.Application{}),
-		r.watch(ctx, home, home.cache, manifest.Stub(argocd.ProjectKind, "", "")),
-	)
+	// Other people's Applications are cached too. They may be an appOfApps' children, and
+	// only one watch shows a parent and its children in the order in which they changed.
+	return r.watch(ctx, home, &argocd.Application{}, manifest.Stub(argocd.ProjectKind, "", ""))
 }
 
 func start(ctx context.Context, informers cache.Cache) {
@@ -167,13 +155,13 @@ func start(ctx context.Context, informers cache.Cache) {
 }
 
 // watch starts informers that report to the subscribers, and waits until they are filled.
-func (r *Registry) watch(ctx context.Context, home *Home, informers cache.Cache, blanks ...client.Object) error {
+func (r *Registry) watch(ctx context.Context, home *Home, blanks ...client.Object) error {
 	for _, blank := range blanks {
 		kind, err := home.Live.GroupVersionKindFor(blank)
 		if err != nil {
 			return err
 		}
-		informer, err := informers.GetInformer(ctx, blank, cache.BlockUntilSynced(false))
+		informer, err := home.cache.GetInformer(ctx, blank, cache.BlockUntilSynced(false))
 		if err != nil {
 			return fmt.Errorf("watching %ss: %w", kind.Kind, err)
 		}
@@ -181,7 +169,7 @@ func (r *Registry) watch(ctx context.Context, home *Home, informers cache.Cache,
 			return fmt.Errorf("watching %ss: %w", kind.Kind, err)
 		}
 	}
-	if !informers.WaitForCacheSync(ctx) {
+	if !home.cache.WaitForCacheSync(ctx) {
 		return ctx.Err()
 	}
 	return nil
@@ -224,7 +212,7 @@ func slim(cached any) (any, error) {
 	}
 	var annotations map[string]string
 	for key, value := range object.GetAnnotations() {
-		if strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") || key == argocd.AnnotationRefresh {
+		if strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") || key == argocd.AnnotationRefresh || key == argocd.AnnotationTracking {
 			annotations = manifest.Merge(annotations, map[string]string{key: value})
 		}
 	}

@@ -28,7 +28,7 @@ type Home struct {
 	Live client.Client
 	// Cache serves the metadata of the kinds in Kinds. A read of any other fails.
 	Cache client.Reader
-	// Applications reads the operator's Applications from a cache that has seen every
+	// Applications reads Applications from a cache that has seen every
 	// write made through it. It may be used once Serving is true.
 	Applications client.Client
 

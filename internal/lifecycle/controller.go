@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -48,6 +49,15 @@ func intentChanged(update event.UpdateEvent) bool {
 		before.GetUID() != after.GetUID() ||
 		before.GetGeneration() != after.GetGeneration() ||
 		!maps.Equal(before.GetLabels(), after.GetLabels()) ||
-		before.GetAnnotations()[v1alpha1.AnnotationRotate] != after.GetAnnotations()[v1alpha1.AnnotationRotate] ||
+		!maps.Equal(commands(before), commands(after)) ||
 		!slices.Equal(before.GetFinalizers(), after.GetFinalizers())
+}
+
+// commands returns the annotations by which people tell the operator to do something.
+func commands(object metav1.Object) map[string]string {
+	given := maps.Clone(object.GetAnnotations())
+	maps.DeleteFunc(given, func(key, _ string) bool {
+		return !slices.Contains([]string{v1alpha1.AnnotationRotate, v1alpha1.AnnotationHold, v1alpha1.AnnotationPromote, v1alpha1.AnnotationApproveRemoval}, key)
+	})
+	return given
 }

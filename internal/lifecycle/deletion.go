@@ -39,10 +39,15 @@ const (
 
 // TimeLeft returns how much of a deletionTimeout remains, counted from start.
 func TimeLeft(start *metav1.Time, timeout *metav1.Duration) time.Duration {
-	if timeout == nil {
-		return time.Until(start.Add(defaultDeletionTimeout))
+	return time.Until(start.Add(DeletionTimeout(timeout)))
+}
+
+// DeletionTimeout applies the default.
+func DeletionTimeout(given *metav1.Duration) time.Duration {
+	if given == nil {
+		return defaultDeletionTimeout
 	}
-	return time.Until(start.Add(timeout.Duration))
+	return given.Duration
 }
 
 // CauseOfDeletion says why a resource that is being deleted is.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -27,6 +28,10 @@ var (
 	ClusterRoleBinding = rbacv1.SchemeGroupVersion.WithKind("ClusterRoleBinding")
 	Deployment         = appsv1.SchemeGroupVersion.WithKind("Deployment")
 	StatefulSet        = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
+	DaemonSet          = appsv1.SchemeGroupVersion.WithKind("DaemonSet")
+	ControllerRevision = appsv1.SchemeGroupVersion.WithKind("ControllerRevision")
+	Job                = batchv1.SchemeGroupVersion.WithKind("Job")
+	Event              = corev1.SchemeGroupVersion.WithKind("Event")
 	NetworkPolicy      = networkingv1.SchemeGroupVersion.WithKind("NetworkPolicy")
 	Ingress            = networkingv1.SchemeGroupVersion.WithKind("Ingress")
 	CRD                = schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"}

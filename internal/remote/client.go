@@ -99,7 +99,10 @@ func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func staticMapper() meta.RESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
-	for _, kind := range []schema.GroupVersionKind{manifest.ServiceAccount, manifest.Secret, manifest.ConfigMap, manifest.Role, manifest.RoleBinding} {
+	for _, kind := range []schema.GroupVersionKind{
+		manifest.ServiceAccount, manifest.Secret, manifest.ConfigMap, manifest.Role, manifest.RoleBinding,
+		manifest.Deployment, manifest.StatefulSet, manifest.DaemonSet, manifest.Job, manifest.Pod, manifest.Event,
+	} {
 		mapper.Add(kind, meta.RESTScopeNamespace)
 	}
 	review := authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview")

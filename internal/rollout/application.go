@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -34,14 +35,22 @@ func ApplicationName(workload types.NamespacedName, app string, cluster types.Na
 	return names.Join(maxNameLength, hash, workload.Name, app, cluster.Name)
 }
 
-// entry is an app with nothing left to fill in but its cluster's address.
+// entry is an app with nothing left to fill in but its project, its cluster's address and its pins.
 type entry struct {
-	spec argocd.ApplicationSpec
+	template *template
+	spec     argocd.ApplicationSpec
 	// given holds the sources as the user wrote them.
 	given []v1alpha1.Source
+	// refs identifies what each source follows. It is empty for one whose revision cannot move.
+	refs []string
+	// name is the applicationName, if it has one.
+	name           string
+	appOfApps      bool
+	timeout        time.Duration
+	deletionPolicy v1alpha1.WorkloadDeletionPolicy
 }
 
-func newEntry(app *v1alpha1.App, project string) (*entry, error) {
+func (t *template) newEntry(app *v1alpha1.App) (*entry, error) {
 	if err := checkApp(app); err != nil {
 		return nil, err
 	}
@@ -50,9 +59,29 @@ func newEntry(app *v1alpha1.App, project string) (*entry, error) {
 		return nil, err
 	}
 	compared.Destination.Namespace, compared.IgnoreDifferences = cmp.Or(app.Namespace, app.Name), app.IgnoreDifferences
-	return &entry{given: sourcesOf(*app), spec: argocd.ApplicationSpec{
-		Compared: compared, Project: project, SyncPolicy: syncPolicy(app), RevisionHistoryLimit: historyLimit,
-	}}, nil
+	if app.AppOfApps {
+		compared.Destination.Namespace = t.home
+	}
+	e := &entry{
+		template: t, given: sourcesOf(*app), name: app.ApplicationName, appOfApps: app.AppOfApps, timeout: defaultTimeout, deletionPolicy: app.DeletionPolicy,
+		spec: argocd.ApplicationSpec{Compared: compared, SyncPolicy: syncPolicy(app), RevisionHistoryLimit: historyLimit},
+	}
+	if app.Timeout != nil && app.Timeout.Duration > 0 {
+		e.timeout = app.Timeout.Duration
+	}
+	for _, source := range e.given {
+		e.refs = append(e.refs, refOf(&source))
+	}
+	return e, nil
+}
+
+// refOf is the same for the ways in which people write one repository and its default branch.
+func refOf(source *v1alpha1.Source) string {
+	if !argocd.Moves(source) {
+		return ""
+	}
+	repository := strings.TrimSuffix(strings.TrimRight(source.RepoURL, "/"), ".git")
+	return names.Hash(repository, source.Chart, cmp.Or(source.TargetRevision, "HEAD"))
 }
 
 // checkApp repeats the schema's rules, which overrides and variables get around.
@@ -64,6 +93,12 @@ func checkApp(app *v1alpha1.App) error {
 		return fmt.Errorf("%q cannot name a namespace", names.Shorten(app.Namespace, 80))
 	case app.Sync != "" && app.Sync != v1alpha1.SyncAutomatic && app.Sync != v1alpha1.SyncManual:
 		return errors.New("sync must be Automatic or Manual")
+	case app.DeletionPolicy != "" && app.DeletionPolicy != v1alpha1.WorkloadOrphan && app.DeletionPolicy != v1alpha1.WorkloadDelete:
+		return errors.New("deletionPolicy must be Orphan or Delete")
+	case app.AppOfApps && app.Namespace != "":
+		return errors.New("an appOfApps goes to Argo CD's own namespace; remove its namespace")
+	case app.ApplicationName != "" && len(validation.IsDNS1123Subdomain(app.ApplicationName)) > 0:
+		return fmt.Errorf("%q cannot name an Application; use lower-case letters, digits, dots and hyphens", names.Shorten(app.ApplicationName, 80))
 	}
 	for _, source := range sourcesOf(*app) {
 		switch {
@@ -71,8 +106,6 @@ func checkApp(app *v1alpha1.App) error {
 			return errors.New("a source needs a repoURL, with no space or wildcard in it")
 		case source.Chart != "" && source.TargetRevision == "":
 			return errors.New("a chart needs targetRevision, its version")
-		case source.Helm != nil && len(source.Helm.ReleaseName) > maxNameLength:
-			return fmt.Errorf("helm.releaseName has more than %d characters", maxNameLength)
 		}
 	}
 	return nil
@@ -98,7 +131,11 @@ func renderSources(app v1alpha1.App) (argocd.Compared, error) {
 			source.Helm = &v1alpha1.HelmSource{}
 		}
 		if helm := source.Helm; helm != nil {
-			helm.ReleaseName = cmp.Or(helm.ReleaseName, app.Name)
+			// An Application that is adopted by name has, as Argo CD's default, a release of that name.
+			helm.ReleaseName = cmp.Or(helm.ReleaseName, app.ApplicationName, app.Name)
+			if len(helm.ReleaseName) > maxNameLength {
+				return argocd.Compared{}, fmt.Errorf("its Helm release would have a name of more than %d characters; set helm.releaseName to a shorter one", maxNameLength)
+			}
 			valuesSize += len(helm.Values)
 		}
 		sources[i] = source

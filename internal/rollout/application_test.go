@@ -75,6 +75,10 @@ metadata:
     argofleet.io/app: cert-manager
     argofleet.io/cluster: prod
     argofleet.io/cluster-namespace: eks
+  annotations:
+    # A release that digested a spec differently would take every Application for edited.
+    argofleet.io/spec-hash: 72b373008e
+    argofleet.io/unproven: "2026-01-01T12:00:00Z"
 spec:
   project: platform-c7b770036e
   source: {repoURL: "https://charts", chart: issuer, targetRevision: v1, helm: {releaseName: cert-manager}}
@@ -117,7 +121,7 @@ func TestAnAppsSourcesAndNamespaceReachItsApplication(t *testing.T) {
 			state.Workload.Spec.Apps = []v1alpha1.App{given}
 			expectYAML(t, test.want, next(t, state).Create[0].Spec.Compared)
 			if plan := next(t, settle(t, state)); len(plan.Update) > 0 || plan.Summary.Ready != 2 {
-				t.Errorf("it does not settle: updates %q, summary %+v", places(plan.Update), plan.Summary)
+				t.Errorf("it does not settle: updates %q, summary %+v", places(rewritten(plan)), plan.Summary)
 			}
 		})
 	}

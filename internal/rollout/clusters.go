@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
 )
 
 // Cluster is what a plan needs to know of a ManagedCluster.
@@ -22,8 +25,33 @@ type Cluster struct {
 	Server string
 	// Problem says why it has none, if that is known.
 	Problem string
-	// Leaving is true once it is being deleted.
-	Leaving bool
+	// Secret names its cluster Secret, and DisplayName is what Argo CD calls it.
+	Secret, DisplayName string
+	// UID is that of its kube-system namespace, if that is known. It changes when the cluster is rebuilt.
+	UID               string
+	Held, Unreachable bool
+
+	// Leaving is true once it is being deleted, which began at DeletedAt.
+	Leaving   bool
+	DeletedAt time.Time
+	// Draining is true while its workloads are to be deleted, and DrainsOnDeletion if deleting it would bring that about.
+	Draining, DrainsOnDeletion bool
+	DeletionTimeout            time.Duration
+}
+
+func (c *Cluster) departing() bool { return c.Leaving || c.Draining }
+
+func (c *Cluster) isDestinationOf(live *argocd.Application) bool {
+	if name := live.Spec.Destination.Name; name != "" {
+		return name == c.DisplayName
+	}
+	return strings.TrimRight(live.Spec.Destination.Server, "/") == c.Server
+}
+
+// rebuiltSince reports whether an Application was installed on a cluster that this one has replaced.
+func (c *Cluster) rebuiltSince(live *argocd.Application) bool {
+	installedOn := live.Annotations[v1alpha1.AnnotationClusterUID]
+	return c.UID != "" && installedOn != "" && installedOn != c.UID
 }
 
 // matcher is a ClusterSelection, ready to use. The zero value matches every cluster.
@@ -48,7 +76,7 @@ func newMatcher(given *v1alpha1.ClusterSelection) (matcher, error) {
 	return matcher{selector: selector}, nil
 }
 
-func (m matcher) matches(cluster Cluster) bool {
+func (m matcher) matches(cluster *Cluster) bool {
 	return m.allowsName(cluster.Name) && (m.selector == nil || m.selector.Matches(labels.Set(cluster.Labels)))
 }
 
@@ -60,9 +88,9 @@ func (m matcher) allowsName(name string) bool {
 type selection struct {
 	matcher
 	namespaces []string
-	matched    []Cluster
+	matched    []*Cluster
 	// leaving lists the named clusters that are being deleted.
-	leaving []Cluster
+	leaving []*Cluster
 	exists  map[types.NamespacedName]bool
 }
 
@@ -74,16 +102,20 @@ func selectClusters(workload *v1alpha1.WorkloadApp, clusters []Cluster) (result 
 	if result.namespaces, result.exists = spec.FromNamespaces, map[types.NamespacedName]bool{}; len(result.namespaces) == 0 {
 		result.namespaces = []string{workload.Namespace}
 	}
-	byName := func(a, b Cluster) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+	sorted := make([]*Cluster, len(clusters))
+	for i := range clusters {
+		sorted[i] = &clusters[i]
 	}
-	for _, cluster := range slices.SortedFunc(slices.Values(clusters), byName) {
+	slices.SortFunc(sorted, func(a, b *Cluster) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+	})
+	for _, cluster := range sorted {
 		result.exists[cluster.NamespacedName] = true
 		switch {
 		case !slices.Contains(result.namespaces, cluster.Namespace) || !result.matches(cluster):
-		case !cluster.Leaving:
+		case !cluster.departing():
 			result.matched = append(result.matched, cluster)
-		case len(result.names) > 0:
+		case cluster.Leaving && len(result.names) > 0:
 			result.leaving = append(result.leaving, cluster)
 		}
 	}

@@ -43,23 +43,6 @@ func fresh() rollout.State {
 	}
 }
 
-// settle adds the Applications that a state calls for, synced and healthy.
-// They pass through JSON, as they would through the API server.
-func settle(t *testing.T, state rollout.State) rollout.State {
-	t.Helper()
-	for _, created := range next(t, state).Create {
-		var live argocd.Application
-		if err := json.Unmarshal([]byte(encode(t, created)), &live); err != nil {
-			t.Fatal(err)
-		}
-		live.UID = types.UID("uid of " + place(&live))
-		live.Status.Sync = argocd.SyncStatus{Status: "Synced", ComparedTo: *live.Spec.Compared.DeepCopy()}
-		live.Status.Health.Status = "Healthy"
-		state.Applications = append(state.Applications, live)
-	}
-	return state
-}
-
 func next(t *testing.T, state rollout.State) *rollout.Plan {
 	t.Helper()
 	plan, err := rollout.Next(state)

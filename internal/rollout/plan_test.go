@@ -18,16 +18,20 @@ import (
 
 // outline is a plan in brief. Counts are clusters, Applications, and those that are ready.
 type outline struct {
-	Create, Update, Refresh, Orphan, Blocked []string
-	Counts                                   [3]int32
+	Create, Update, Refresh, Orphan, Delete, Blocked []string
+	Counts                                           [3]int32
 }
 
 func outlineOf(plan *rollout.Plan) outline {
 	brief := outline{
-		Create: places(plan.Create), Update: places(plan.Update), Refresh: places(plan.Refresh), Orphan: places(plan.Orphan),
+		Create: places(plan.Create), Update: places(rewritten(plan)), Refresh: places(plan.Refresh), Orphan: places(plan.Orphan),
 		Counts: [3]int32{plan.Summary.Clusters, plan.Summary.Applications, plan.Summary.Ready},
 	}
+	for _, deletion := range plan.Delete {
+		brief.Delete = append(brief.Delete, place(deletion.Live))
+	}
 	slices.Sort(brief.Orphan)
+	slices.Sort(brief.Delete)
 	for _, blocked := range plan.Blocked {
 		brief.Blocked = append(brief.Blocked, blocked.Cluster+"/"+blocked.App+" "+blocked.Reason)
 	}
@@ -130,11 +134,14 @@ func TestAPlanDoesWhatAChangeCallsForAndNoMore(t *testing.T) {
 			state := settle(t, fresh())
 			test.change(&state)
 			// The state comes from shared caches, uncopied.
-			before := encode(t, state)
+			contents := func() string {
+				return encode(t, []any{state.Workload, state.Applications, state.Ledger, state.Specs, state.Clusters})
+			}
+			before := contents()
 			if diff := cmp.Diff(test.want, outlineOf(next(t, state))); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
-			if after := encode(t, state); after != before {
+			if after := contents(); after != before {
 				t.Errorf("planning changed the state:\n%s\n%s", before, after)
 			}
 		})
@@ -148,13 +155,13 @@ func TestAPlanDoesNotDependOnTheOrderOfLists(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			state := settle(t, fresh())
 			test.change(&state)
-			want, wantDepartures := next(t, state), places(rollout.Departures(state))
+			want, wantDepartures := next(t, state), places(rollout.Standstill(state).Orphan)
 			for range 10 {
 				state.Clusters, state.Applications = shuffled(random, state.Clusters), shuffled(random, state.Applications)
 				if got := next(t, state); encode(t, got) != encode(t, want) {
 					t.Fatalf("(-first +shuffled):\n%s", cmp.Diff(want, got))
 				}
-				if got := places(rollout.Departures(state)); !slices.Equal(got, wantDepartures) {
+				if got := places(rollout.Standstill(state).Orphan); !slices.Equal(got, wantDepartures) {
 					t.Fatalf("got departures %q, and before %q", got, wantDepartures)
 				}
 			}
@@ -185,10 +192,11 @@ func TestAHandEditIsUndone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			state := settle(t, fresh())
 			want := prodWeb(&state).DeepCopy()
-			want.Status = argocd.ApplicationStatus{}
 			edit(prodWeb(&state))
 			plan := next(t, state)
-			if diff := cmp.Diff([]*argocd.Application{want}, plan.Update); diff != "" || len(plan.Create)+len(plan.Orphan) > 0 {
+			carryOut(t, &state, plan, always)
+			got := prodWeb(&state)
+			if diff := cmp.Diff(want.Spec, got.Spec) + cmp.Diff(want.Labels, got.Labels); diff != "" || len(plan.Update) != 1 || len(plan.Create)+len(plan.Orphan) > 0 {
 				t.Errorf("got %+v; updates (-want +got):\n%s", outlineOf(plan), diff)
 			}
 		})
@@ -228,11 +236,11 @@ func TestAWrongSelectorPlansNothingButStillLetsAClusterLeave(t *testing.T) {
 		t.Errorf("got plan %v and error %v", plan, err)
 	}
 	state.Clusters = []rollout.Cluster{cluster("prod"), {NamespacedName: key("elsewhere", "dev"), Leaving: true}}
-	if got := rollout.Departures(state); len(got) > 0 {
+	if got := rollout.Standstill(state).Orphan; len(got) > 0 {
 		t.Errorf("with none of their clusters leaving, %q depart", places(got))
 	}
 	state.Clusters[0].Leaving = true
-	if diff := cmp.Diff(allOfProd, places(rollout.Departures(state))); diff != "" {
+	if diff := cmp.Diff(allOfProd, places(rollout.Standstill(state).Orphan)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,53 +18,84 @@ func ProjectName(workload types.NamespacedName) string {
 	return names.Join(maxNameLength, names.Hash(workload.Namespace, workload.Name), workload.Name)
 }
 
-// planProject drops the workload's own project only after the last Application has left it. Argo CD cannot even delete one without its project.
-func (p *planner) planProject(templates []template, clusters []Cluster) {
-	if p.state.Workload.Spec.Project == "" {
-		p.Project = project(p.state, templates, clusters, slices.Concat(p.tailored, p.kept, p.Orphan))
-		return
-	}
-	own := ProjectName(manifest.Key(p.state.Workload))
-	p.DropProject = p.state.Workload.Spec.Project != own &&
-		!slices.ContainsFunc(p.state.Applications, func(live argocd.Application) bool { return live.Spec.Project == own })
+func (p *planner) projectName() string {
+	return cmp.Or(p.state.Workload.Spec.Project, p.ownProject)
 }
 
-// project permits what the spec asks for, and what the other Applications given
-// use: Argo CD stops managing an Application that its project no longer allows.
-// One that is about to be updated does not count, or a hand edit could widen it.
-func project(state State, templates []template, clusters []Cluster, others []*argocd.Application) *argocd.Project {
-	repositories, servers := sets.New[string](), sets.New[string]()
+// planProject drops the workload's own project only after the last Application has left it. Argo CD cannot even delete one without its project.
+func (p *planner) planProject() {
+	inUse := slices.ContainsFunc(p.state.Applications, func(live argocd.Application) bool { return live.Spec.Project == p.ownProject })
+	rescuing := p.state.ProjectGone && slices.ContainsFunc(p.leftovers, func(left *leftover) bool { return left.cascade })
+	if p.state.Workload.Spec.Project == "" || rescuing {
+		p.Project = p.project()
+	} else {
+		p.DropProject = !inUse && p.projectName() != p.ownProject
+	}
+}
+
+// project permits what the spec asks for, and what the Applications will have after this pass: Argo CD
+// stops managing one that its project no longer allows. A hand edit that is being undone does not count.
+func (p *planner) project() *argocd.Project {
+	repositories, servers, hasParents := sets.New[string](), sets.New[string](), false
 	permit := func(spec *argocd.ApplicationSpec) {
 		for _, source := range spec.AllSources() {
-			repositories.Insert(argocd.RepositoryPattern(source.RepoURL))
+			repositories.Insert(source.RepoURL)
 		}
-		servers.Insert(spec.Destination.Server)
-	}
-	for i := range templates {
-		if plain := templates[i].plain; plain != nil {
-			permit(&plain.spec)
+		if spec.Destination.Server == argocd.InClusterServer && spec.Destination.Namespace == p.state.Home {
+			hasParents = true
+		} else {
+			servers.Insert(spec.Destination.Server)
 		}
 	}
-	for _, application := range others {
-		permit(&application.Spec)
-	}
-	for _, cluster := range clusters {
-		servers.Insert(cluster.Server)
+	p.eachSpec(permit)
+	for _, site := range p.sites {
+		servers.Insert(site.Server)
 	}
 
-	key := manifest.Key(state.Workload)
 	spec := argocd.ProjectSpec{
-		Description: "Applications of WorkloadApp " + key.String(),
-		SourceRepos: sets.List(repositories.Delete("")),
+		Description: "Applications of WorkloadApp " + p.key.String(),
 		// Add-on charts bring CRDs and roles, and write to namespaces besides their own.
 		ClusterResourceWhitelist: []metav1.GroupKind{{Group: "*", Kind: "*"}},
+	}
+	for _, repository := range sets.List(repositories.Delete("")) {
+		spec.SourceRepos = append(spec.SourceRepos, argocd.RepositoryPattern(repository))
+	}
+	// An app in Argo CD's own namespace is a parent, unless its cluster is that very one.
+	if slices.ContainsFunc(p.leftovers, func(left *leftover) bool { return left.cluster != nil && left.cluster.Server == argocd.InClusterServer }) {
+		servers.Insert(argocd.InClusterServer)
 	}
 	for _, server := range sets.List(servers.Delete("")) {
 		spec.Destinations = append(spec.Destinations, argocd.Destination{Server: argocd.ServerPattern(server), Namespace: "*"})
 	}
+	if hasParents && !servers.Has(argocd.InClusterServer) {
+		spec.Destinations = append(spec.Destinations, argocd.Destination{Server: argocd.InClusterServer, Namespace: p.state.Home})
+	}
 	return &argocd.Project{
 		TypeMeta:   manifest.TypeMeta(argocd.ProjectKind),
-		ObjectMeta: metav1.ObjectMeta{Namespace: state.Home, Name: ProjectName(key)},
+		ObjectMeta: metav1.ObjectMeta{Namespace: p.state.Home, Name: p.ownProject},
 		Spec:       spec,
+	}
+}
+
+func (p *planner) eachSpec(visit func(*argocd.ApplicationSpec)) {
+	for slot := range p.slots {
+		if slot.entry != nil {
+			visit(new(p.enclose(slot.entry.spec, slot.entry, slot.site.Cluster)))
+		}
+	}
+	for _, created := range p.Create {
+		visit(&created.Spec)
+	}
+	rewritten := sets.New[string]()
+	for _, update := range p.Update {
+		if update.Spec != nil {
+			visit(update.Spec)
+			rewritten.Insert(update.Live.Name)
+		}
+	}
+	for i := range p.state.Applications {
+		if live := &p.state.Applications[i]; !rewritten.Has(live.Name) {
+			visit(&live.Spec)
+		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 // Argo CD names the release of a chart in Git after its Application, unless the source has
 // Helm options, which get the app's name. So adding or removing those would make it prune
 // the old release, volumes and all. It goes by what was compared, so that a hand edit is still undone.
-func (e *entry) checkReleaseNames(live *argocd.Application) error {
+func (e *entry) checkReleaseNames(live *argocd.Application, adopting bool) error {
 	types := live.Status.SourceTypes
 	if len(types) == 0 {
 		types = []string{live.Status.SourceType}
@@ -25,7 +25,7 @@ func (e *entry) checkReleaseNames(live *argocd.Application) error {
 		before := &deployed[i]
 		sameChart := before.RepoURL == next.RepoURL && before.Path == next.Path && before.Chart == next.Chart
 		from, to := releaseName(before, live), releaseName(&next, live)
-		if sameChart && (before.Helm == nil) != (next.Helm == nil) && from != to {
+		if (adopting || (sameChart && (before.Helm == nil) != (next.Helm == nil))) && from != to {
 			return fmt.Errorf("this change would rename Helm release %s to %s, and so delete and create all its objects; "+
 				"set helm.releaseName to the name that you want", from, to)
 		}

@@ -8,38 +8,26 @@ import (
 	"fmt"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
-	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/internal/manifest"
 )
 
 // template is one entry of spec.apps, ready for any cluster.
 type template struct {
-	workload      types.NamespacedName
-	home, project string
-	app           *v1alpha1.App
-	goesTo        matcher
-	overrides     []matcher
-	// text is the app as JSON, without what picks clusters.
+	workload  types.NamespacedName
+	home      string
+	app       *v1alpha1.App
+	goesTo    matcher
+	overrides []matcher
+	// needs are the apps that it depends on, directly or not. needsText is the same, as an annotation.
+	needs     []string
+	needsText string
+	// text is the app as JSON, without what is the same for every cluster.
 	text []byte
 	// plain serves every cluster that no override picks. It is nil for an app that has variables.
 	plain *entry
-}
-
-func newTemplates(workload *v1alpha1.WorkloadApp, home string) ([]template, error) {
-	key := manifest.Key(workload)
-	templates := make([]template, len(workload.Spec.Apps))
-	for i := range templates {
-		templates[i] = template{workload: key, home: home, project: cmp.Or(workload.Spec.Project, ProjectName(key)), app: &workload.Spec.Apps[i]}
-		if err := templates[i].prepare(); err != nil {
-			return nil, fmt.Errorf("app %s: %w", templates[i].app.Name, err)
-		}
-	}
-	return templates, nil
 }
 
 // prepare refuses what is wrong whichever cluster it is for.
@@ -48,7 +36,7 @@ func (t *template) prepare() (err error) {
 		return err
 	}
 	bare := *t.app
-	bare.Clusters, bare.Overrides = nil, nil
+	bare.Clusters, bare.Overrides, bare.DependsOn = nil, nil, nil
 	if t.text, err = json.Marshal(bare); err != nil {
 		return err
 	}
@@ -62,7 +50,7 @@ func (t *template) prepare() (err error) {
 		}
 	}
 	if !bytes.Contains(t.text, []byte(variablePrefix)) {
-		t.plain, err = newEntry(&bare, t.project)
+		t.plain, err = t.newEntry(&bare)
 	}
 	return err
 }
@@ -73,8 +61,10 @@ func (t *template) checkOverride(patch []byte) error {
 		return err
 	}
 	app, err := decodeApp(text)
-	if err == nil && (app.Name != t.app.Name || app.Clusters != nil || app.Overrides != nil) {
-		return errors.New("it cannot change name, clusters or overrides")
+	// These are not in the text, so even a null would pass unnoticed.
+	var fixed struct{ DependsOn, Clusters, Overrides json.RawMessage }
+	if err == nil && (app.Name != t.app.Name || json.Unmarshal(patch, &fixed) != nil || len(fixed.DependsOn)+len(fixed.Clusters)+len(fixed.Overrides) > 0) {
+		return errors.New("it cannot change name, dependsOn, clusters or overrides")
 	}
 	return err
 }
@@ -86,7 +76,7 @@ func decodeApp(text []byte) (*v1alpha1.App, error) {
 }
 
 // entryFor applies the overrides that pick a cluster, and then its variables.
-func (t *template) entryFor(cluster Cluster) (_ *entry, err error) {
+func (t *template) entryFor(cluster *Cluster) (_ *entry, err error) {
 	text, overridden := t.text, false
 	for i, override := range t.overrides {
 		if override.matches(cluster) {
@@ -106,35 +96,13 @@ func (t *template) entryFor(cluster Cluster) (_ *entry, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return newEntry(app, t.project)
+	return t.newEntry(app)
 }
 
-// application shares the entry's sources among clusters, so the result is read-only.
-func (t *template) application(from *entry, cluster Cluster) *argocd.Application {
-	spec := from.spec
-	spec.Destination.Server = cluster.Server
-	return &argocd.Application{
-		TypeMeta: manifest.TypeMeta(argocd.ApplicationKind),
-		ObjectMeta: metav1.ObjectMeta{
-			Namespace: t.home,
-			Name:      ApplicationName(t.workload, t.app.Name, cluster.NamespacedName),
-			Labels: manifest.Merge(
-				manifest.WorkloadOwner.Labels(t.workload),
-				manifest.ClusterOwner.Labels(cluster.NamespacedName),
-				map[string]string{v1alpha1.LabelApp: t.app.Name},
-			),
-		},
-		Spec: spec,
+// applicationName takes a nil entry for one that cannot be rendered.
+func (t *template) applicationName(from *entry, cluster *Cluster) string {
+	if from != nil && from.name != "" {
+		return from.name
 	}
-}
-
-func countApplications(templates []template, clusters []Cluster) (count int) {
-	for i := range templates {
-		for _, cluster := range clusters {
-			if templates[i].goesTo.matches(cluster) {
-				count++
-			}
-		}
-	}
-	return count
+	return ApplicationName(t.workload, t.app.Name, cluster.NamespacedName)
 }

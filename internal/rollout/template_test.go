@@ -101,7 +101,7 @@ func TestWhatIsWrongForOneClusterBlocksOnlyThatAndKeepsItsApplication(t *testing
 		if first.Cluster != "dev" || first.Reason != v1alpha1.ReasonInvalidSpec || !strings.Contains(first.Message, phrase) {
 			t.Errorf("%s gave %+v, want %q", fields, first, phrase)
 		}
-		if got := fmt.Sprint(len(plan.Update), len(plan.Orphan), plan.Project.Spec.SourceRepos); got != "1 0 [old r]" || plan.Update[0].Labels[v1alpha1.LabelCluster] != "prod" {
+		if got := fmt.Sprint(len(plan.Update), len(plan.Orphan), plan.Project.Spec.SourceRepos); got != "1 0 [old r]" || plan.Update[0].Live.Labels[v1alpha1.LabelCluster] != "prod" {
 			t.Errorf("%s gave updates, orphans and repositories %s", fields, got)
 		}
 	}

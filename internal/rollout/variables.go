@@ -23,7 +23,7 @@ const variablePrefix = "${cluster."
 var variable = regexp.MustCompile(`\$\{cluster\.[^}]*\}`)
 
 // fillIn replaces variables inside strings, after parsing, so that whatever a label or a var holds stays text.
-func fillIn(app *v1alpha1.App, cluster Cluster) (*v1alpha1.App, error) {
+func fillIn(app *v1alpha1.App, cluster *Cluster) (*v1alpha1.App, error) {
 	text, err := json.Marshal(app)
 	if err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func fillIn(app *v1alpha1.App, cluster Cluster) (*v1alpha1.App, error) {
 
 // filler keeps the first error, and walks keys in order so that it is the same one each time.
 type filler struct {
-	cluster Cluster
+	cluster *Cluster
 	err     error
 }
 

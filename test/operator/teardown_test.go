@@ -62,7 +62,7 @@ func TestUninstallingRemovesNothingAndReinstallingTakesItAllBack(t *testing.T) {
 	namespace := own.Namespace(t)
 	resources := []string{
 		rig.Instance(), rig.Connection("prod", own.Target.Provision(t, "provisioner").Kubeconfig),
-		rig.Remote("prod", ""), rig.Workload("selector: {}", app("web")),
+		rig.Remote("prod", "", "deletionPolicy: Drain"), rig.Workload("selector: {}", app("web")+", deletionPolicy: Delete"),
 	}
 	namespace.Apply(resources...)
 	namespace.AwaitInstalled()

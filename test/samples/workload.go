@@ -36,8 +36,14 @@ func planWorkload(request workloadRequest) ([]runtime.Object, error) {
 		return nil, err
 	}
 	objects := []runtime.Object{plan.Project}
-	for _, application := range append(plan.Create, plan.Update...) {
+	for _, application := range plan.Create {
 		objects = append(objects, application)
+	}
+	for _, update := range plan.Update {
+		if update.Spec != nil {
+			update.Live.Spec = *update.Spec
+			objects = append(objects, update.Live)
+		}
 	}
 	return objects, nil
 }

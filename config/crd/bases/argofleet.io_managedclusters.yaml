@@ -241,10 +241,11 @@ spec:
                     && self.roleARN.size() > 0)
               deletionPolicy:
                 description: |-
-                  DeletionPolicy is Unregister (the default), which removes the cluster Secret and the account,
-                  or Orphan, which leaves them. Both remove the cluster's Applications and leave its workloads running.
+                  DeletionPolicy is Unregister (the default), which removes the cluster's Applications, its cluster Secret and its account,
+                  and leaves its workloads running; Drain, which deletes those first; or Orphan, which removes only the Applications.
                 enum:
                 - Unregister
+                - Drain
                 - Orphan
                 type: string
               deletionTimeout:
@@ -273,6 +274,11 @@ spec:
                 maxLength: 253
                 pattern: ^(\S(.*\S)?)?$
                 type: string
+              drain:
+                description: |-
+                  Drain deletes what WorkloadApps have deployed here, dependents first, whatever their own
+                  deletionPolicy. The condition Drained says when it is done.
+                type: boolean
               instanceRef:
                 description: InstanceRef names the Argo CD to register with. It cannot
                   be changed.

@@ -58,6 +58,10 @@ spec:
           spec:
             description: Spec describes the apps and their clusters.
             properties:
+              adopt:
+                description: Adopt takes over, in place, an existing Application that
+                  has an app's applicationName.
+                type: boolean
               apps:
                 description: Apps each become one Application on each cluster.
                 items:
@@ -65,6 +69,17 @@ spec:
                     App is one thing to deploy. In its strings, ${cluster.name}, ${cluster.server},
                     ${cluster.labels.KEY} and ${cluster.vars.KEY} stand for those of each cluster.
                   properties:
+                    appOfApps:
+                      description: |-
+                        AppOfApps says that the source holds Applications. It is deployed to Argo CD's
+                        own namespace, and is ready only when they are.
+                      type: boolean
+                    applicationName:
+                      description: |-
+                        ApplicationName replaces the generated name, to match Applications that exist. For
+                        several clusters it needs a variable, as in ${cluster.name}-monitoring.
+                      maxLength: 253
+                      type: string
                     clusters:
                       description: Clusters narrows where this app goes.
                       properties:
@@ -128,6 +143,26 @@ spec:
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
+                    deletionPolicy:
+                      description: 'DeletionPolicy is Orphan or Delete. Default: the
+                        WorkloadApp''s.'
+                      enum:
+                      - Orphan
+                      - Delete
+                      type: string
+                    dependsOn:
+                      description: |-
+                        DependsOn names apps that must be ready on a cluster before this one is installed
+                        or changed there, and that are deleted after it.
+                      items:
+                        description: ResourceName is the name of an argofleet resource.
+                        maxLength: 63
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: set
                     ignoreDifferences:
                       description: IgnoreDifferences names fields that Argo CD does
                         not compare.
@@ -1308,6 +1343,15 @@ spec:
                           x-kubernetes-list-type: atomic
                       type: object
                       x-kubernetes-map-type: atomic
+                    timeout:
+                      description: 'Timeout is how long it may take to become ready
+                        before that counts as a failure. Default: 10m.'
+                      maxLength: 24
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration in h, m, s or ms, such as 10m
+                          or 720h
+                        rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')
                   required:
                   - name
                   type: object
@@ -1402,11 +1446,35 @@ spec:
                   rule: (has(self.names) && self.names.size() > 0) != has(self.selector)
               deletionPolicy:
                 description: |-
-                  DeletionPolicy is Orphan (the default): when an app, a cluster or this
-                  resource goes, its Applications are removed and their workloads keep running.
+                  DeletionPolicy says what happens to the workloads when an app leaves the spec, a cluster
+                  stops matching or this resource is deleted. Under Orphan (the default) they keep running.
                 enum:
                 - Orphan
+                - Delete
                 type: string
+              dependsOn:
+                description: DependsOn names WorkloadApps that must be ready on a
+                  cluster before anything is installed or changed there.
+                items:
+                  description: WorkloadReference names a WorkloadApp of the same instance.
+                  properties:
+                    name:
+                      description: Name of the WorkloadApp.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    namespace:
+                      description: 'Namespace of the WorkloadApp. Default: this resource''s
+                        own.'
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               instanceRef:
                 description: InstanceRef names the Argo CD that delivers the apps.
                   It cannot be changed.
@@ -1430,11 +1498,139 @@ spec:
                 x-kubernetes-validations:
                 - message: instanceRef cannot be changed; create a new resource instead
                   rule: self == oldSelf
+              maxClusterRemovals:
+                description: 'MaxClusterRemovals is how many clusters may stop matching,
+                  and have workloads deleted, without approval. Default: 0.'
+                format: int32
+                minimum: 0
+                type: integer
               project:
                 description: 'Project is an existing AppProject to use. Default: one
                   of its own, limited to its sources and clusters.'
                 maxLength: 253
                 type: string
+              rollout:
+                description: 'Rollout orders changes across clusters. Default: all
+                  at once.'
+                properties:
+                  maxConcurrent:
+                    description: 'MaxConcurrent is how many clusters may be changing
+                      at once. Default: no limit.'
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  pinRevisions:
+                    description: |-
+                      PinRevisions makes new commits and chart versions follow the same order as changes
+                      to the spec. Default: true when there are stages.
+                    type: boolean
+                  stages:
+                    description: Stages get a change one after another. A cluster
+                      is in the first that picks it, and those that none picks come
+                      last.
+                    items:
+                      description: Stage is a group of clusters that proves a change
+                        before the next group gets it.
+                      properties:
+                        clusters:
+                          description: 'Clusters picks among those that no earlier
+                            stage has. Default: all of them.'
+                          properties:
+                            names:
+                              description: Names of ManagedClusters.
+                              items:
+                                description: ResourceName is the name of an argofleet
+                                  resource.
+                                maxLength: 63
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                            selector:
+                              description: Selector matches the labels of ManagedClusters.
+                                An empty one matches all.
+                              properties:
+                                matchExpressions:
+                                  description: matchExpressions is a list of label
+                                    selector requirements. The requirements are ANDed.
+                                  items:
+                                    description: |-
+                                      A label selector requirement is a selector that contains values, a key, and an operator that
+                                      relates the key and values.
+                                    properties:
+                                      key:
+                                        description: key is the label key that the
+                                          selector applies to.
+                                        type: string
+                                      operator:
+                                        description: |-
+                                          operator represents a key's relationship to a set of values.
+                                          Valid operators are In, NotIn, Exists and DoesNotExist.
+                                        type: string
+                                      values:
+                                        description: |-
+                                          values is an array of string values. If the operator is In or NotIn,
+                                          the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                          the values array must be empty. This array is replaced during a strategic
+                                          merge patch.
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  description: |-
+                                    matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                    map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                    operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                        maxUnavailable:
+                          description: 'MaxUnavailable is how many of its clusters
+                            may fail or lag without halting the rollout. Default:
+                            0.'
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        name:
+                          description: Name of the stage.
+                          maxLength: 63
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        optional:
+                          description: Optional lets a rollout pass the stage when
+                            it has no cluster.
+                          type: boolean
+                        soak:
+                          description: 'Soak is how long the stage must stay ready
+                            after a change. Default: no time.'
+                          maxLength: 24
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration in h, m, s or ms, such as
+                              10m or 720h
+                            rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')
+                      required:
+                      - name
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
               suspend:
                 description: Suspend stops the operator from changing anything for
                   this resource.
@@ -1462,8 +1658,9 @@ spec:
                       maxLength: 253
                       type: string
                     cluster:
-                      description: Cluster is the ManagedCluster's name, after its
-                        namespace if that is not this resource's.
+                      description: |-
+                        Cluster is the ManagedCluster's name, after its namespace if that is not this resource's.
+                        It is absent when the cause is not one cluster's.
                       maxLength: 253
                       type: string
                     message:
@@ -1475,7 +1672,6 @@ spec:
                       maxLength: 253
                       type: string
                   required:
-                  - cluster
                   - message
                   - reason
                   type: object
@@ -1549,6 +1745,70 @@ spec:
                   describes.
                 format: int64
                 type: integer
+              pendingRemoval:
+                description: PendingRemoval is set while a deletion waits for approval.
+                properties:
+                  clusters:
+                    description: Clusters are the ones that no longer match, up to
+                      1,000.
+                    items:
+                      description: ShortText is a string of at most 253 characters.
+                      maxLength: 253
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  id:
+                    description: ID is the value of the annotation argofleet.io/approve-removal
+                      that approves it.
+                    maxLength: 253
+                    type: string
+                required:
+                - clusters
+                - id
+                type: object
+              stages:
+                description: Stages says where each stage stands with the current
+                  spec and revisions.
+                items:
+                  description: StageStatus reports on one stage.
+                  properties:
+                    clusters:
+                      description: Clusters is how many it has.
+                      format: int32
+                      type: integer
+                    name:
+                      description: Name of the stage. The clusters that no stage picks
+                        are under "(rest)".
+                      maxLength: 253
+                      type: string
+                    phase:
+                      description: Phase is where it stands.
+                      enum:
+                      - Waiting
+                      - Progressing
+                      - Soaking
+                      - Halted
+                      - Proven
+                      - Empty
+                      type: string
+                    ready:
+                      description: Ready is how many of those are ready with the change.
+                      format: int32
+                      type: integer
+                    soakUntil:
+                      description: SoakUntil is when its soak ends.
+                      format: date-time
+                      type: string
+                  required:
+                  - clusters
+                  - name
+                  - phase
+                  - ready
+                  type: object
+                maxItems: 21
+                type: array
+                x-kubernetes-list-type: atomic
               summary:
                 description: Summary counts clusters and Applications.
                 properties:

@@ -1,0 +1,134 @@
+package workload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/names"
+	"github.com/argofleet/argofleet/internal/rollout"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+// raceDelay lets a cache catch up with the write that came first.
+const raceDelay = 200 * time.Millisecond
+
+// act carries out a plan. One Application's failure holds up no other.
+func (p *pass) act(ctx context.Context, plan *rollout.Plan) error {
+	if err := p.checkRemovals(ctx, len(plan.Orphan)+len(plan.Delete)); err != nil {
+		return err
+	}
+	// A hold is for an incident, and must not depend on anything else working.
+	var holds, updates []rollout.Update
+	for _, update := range plan.Update {
+		if update.StopAutoSync {
+			holds = append(holds, update)
+		} else {
+			updates = append(updates, update)
+		}
+	}
+	held := each(ctx, p, holds, p.hold)
+	if err := p.store(ctx, plan.Ledger); err != nil {
+		return err
+	}
+	orphaned := each(ctx, p, plan.Orphan, func(ctx context.Context, live *argocd.Application) error { return p.orphan(ctx, live) })
+	if len(plan.Abandoned) > 0 && orphaned == nil {
+		p.journal.Warn(v1alpha1.EventLeftBehind, "not deleted within deletionTimeout, and left running: "+names.List(plan.Abandoned, 10))
+	}
+	if err := p.applyProject(ctx, plan); err != nil {
+		return err
+	}
+	return cmp.Or(held, orphaned,
+		each(ctx, p, updates, p.update),
+		p.createAll(ctx, plan.Create),
+		each(ctx, p, plan.Terminate, p.terminate),
+		each(ctx, p, plan.Retry, p.retry),
+		each(ctx, p, plan.Refresh, p.refresh),
+		each(ctx, p, plan.Delete, p.cascade),
+		p.tidy(ctx),
+	)
+}
+
+// each takes a lost race as a reason to look again, not as a failure: Argo CD writes to its Applications all the time.
+func each[T any](ctx context.Context, p *pass, items []T, do func(context.Context, T) error) error {
+	return apply.Each(items, func(item T) error {
+		err := do(ctx, item)
+		if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) {
+			p.outrun.Store(true)
+			return nil
+		}
+		return err
+	})
+}
+
+func (p *pass) applyProject(ctx context.Context, plan *rollout.Plan) error {
+	if plan.DropProject {
+		owned, err := p.applier.Owned(ctx, p.home.Cache, p.home.Namespace, argocd.ProjectKind)
+		if err != nil {
+			return err
+		}
+		return p.applier.Prune(ctx, owned, nil)
+	}
+	if plan.Project == nil {
+		return nil
+	}
+	err := p.applier.Apply(ctx, plan.Project)
+	if foreign, ok := errors.AsType[*apply.ForeignError](err); ok {
+		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove it", foreign)
+	}
+	return err
+}
+
+// createAll asks the API server about the clusters, before and after. One that began to leave
+// in between may have found no Applications to wait for, and would leave the new ones stranded.
+func (p *pass) createAll(ctx context.Context, applications []*argocd.Application) error {
+	staying, err := p.stayingClusters(ctx, applications)
+	if err != nil {
+		return err
+	}
+	leaves := func(application *argocd.Application) bool { return !staying[clusterOf(application)] }
+	wanted := slices.DeleteFunc(slices.Clone(applications), leaves)
+	created := each(ctx, p, wanted, p.create)
+	if staying, err = p.stayingClusters(ctx, wanted); err != nil {
+		return cmp.Or(created, err)
+	}
+	late := slices.DeleteFunc(wanted, func(application *argocd.Application) bool { return !leaves(application) })
+	if err = p.checkRemovals(ctx, len(late)); err == nil {
+		err = apply.Each(late, func(application *argocd.Application) error { return p.orphan(ctx, application) })
+	}
+	return cmp.Or(created, err)
+}
+
+func clusterOf(application *argocd.Application) types.NamespacedName {
+	key, _ := manifest.ClusterOwner.Of(application)
+	return key
+}
+
+func (p *pass) stayingClusters(ctx context.Context, applications []*argocd.Application) (map[types.NamespacedName]bool, error) {
+	staying := map[types.NamespacedName]bool{}
+	for _, application := range applications {
+		key := clusterOf(application)
+		if _, asked := staying[key]; asked {
+			continue
+		}
+		var resource v1alpha1.ManagedCluster
+		err := p.Live.Get(ctx, key, &resource)
+		if client.IgnoreNotFound(err) != nil {
+			return nil, fmt.Errorf("reading ManagedCluster %s: %w", key, err)
+		}
+		cluster := summarise(&resource)
+		staying[key] = err == nil && !cluster.Leaving && !cluster.Draining
+	}
+	return staying, nil
+}

@@ -1,0 +1,148 @@
+package workload
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/diagnose"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/rollout"
+)
+
+// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets,verbs=get
+// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get
+// +kubebuilder:rbac:groups="",resources=pods;events,verbs=get;list
+
+// What one examination reads at most: of an Application's workloads, and of each one's pods and events.
+const (
+	maxWorkloads = 30
+	maxListed    = 30
+)
+
+// workloadKinds holds a blank object of each kind that has pods.
+var workloadKinds = map[schema.GroupKind]client.Object{
+	manifest.Deployment.GroupKind():  &appsv1.Deployment{},
+	manifest.StatefulSet.GroupKind(): &appsv1.StatefulSet{},
+	manifest.DaemonSet.GroupKind():   &appsv1.DaemonSet{},
+	manifest.Job.GroupKind():         &batchv1.Job{},
+	manifest.Pod.GroupKind():         &corev1.Pod{},
+}
+
+// findCause reads why an Application's pods do not come. It runs after its pass has ended.
+func (p *pass) findCause(ctx context.Context, suspect rollout.Suspect) (*diagnose.Cause, error) {
+	resources, err := p.workloadsOf(ctx, suspect.Application)
+	if err != nil || len(resources) == 0 {
+		return nil, err
+	}
+	if suspect.Cluster.Server == argocd.InClusterServer {
+		// Whoever can write an Application can list anything in it, and this reads with the operator's rights.
+		resources = slices.DeleteFunc(resources, func(resource argocd.Resource) bool {
+			return resource.Namespace != p.home.Namespace && !p.Trust.Trusts(p.home.Instance.Namespace)
+		})
+		return firstCause(ctx, p.home.Live, resources)
+	}
+	var secret corev1.Secret
+	if err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: suspect.Cluster.Secret}, &secret); err != nil {
+		return nil, err
+	}
+	published, err := argocd.ReadCluster(&secret)
+	if err != nil || published.Config.BearerToken == "" {
+		return nil, err
+	}
+	target, err := p.Guard.Connect(published.Connection())
+	if err != nil {
+		return nil, err
+	}
+	defer target.Close()
+	return firstCause(ctx, target, resources)
+}
+
+// workloadsOf reads an Application live, since the cache has no resource lists. A hook's Job is only in the sync's result.
+func (p *pass) workloadsOf(ctx context.Context, name string) ([]argocd.Resource, error) {
+	live := &unstructured.Unstructured{}
+	live.SetGroupVersionKind(argocd.ApplicationKind)
+	if err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: name}, live); err != nil {
+		return nil, err
+	}
+	var status struct {
+		Resources      []argocd.Resource
+		OperationState struct {
+			SyncResult struct{ Resources []argocd.Resource }
+		}
+	}
+	text, err := json.Marshal(live.Object["status"])
+	if err == nil {
+		err = json.Unmarshal(text, &status)
+	}
+	var workloads []argocd.Resource
+	for _, resource := range slices.Concat(status.Resources, status.OperationState.SyncResult.Resources) {
+		hasPods := workloadKinds[schema.GroupKind{Group: resource.Group, Kind: resource.Kind}] != nil
+		if hasPods && len(workloads) < maxWorkloads && !slices.Contains(workloads, resource) {
+			workloads = append(workloads, resource)
+		}
+	}
+	return workloads, err
+}
+
+func firstCause(ctx context.Context, cluster client.Reader, resources []argocd.Resource) (*diagnose.Cause, error) {
+	for _, resource := range resources {
+		workload := manifest.Copy(workloadKinds[schema.GroupKind{Group: resource.Group, Kind: resource.Kind}])
+		var cause *diagnose.Cause
+		err := cluster.Get(ctx, types.NamespacedName{Namespace: resource.Namespace, Name: resource.Name}, workload)
+		if err == nil {
+			cause, err = causeOf(ctx, cluster, workload)
+		}
+		if client.IgnoreNotFound(err) != nil {
+			return nil, err
+		}
+		if cause != nil {
+			cause.Message = fmt.Sprintf("%s %s/%s: %s", resource.Kind, resource.Namespace, resource.Name, cause.Message)
+			return cause, nil
+		}
+	}
+	return nil, nil
+}
+
+func causeOf(ctx context.Context, cluster client.Reader, workload client.Object) (*diagnose.Cause, error) {
+	if pod, isPod := workload.(*corev1.Pod); isPod {
+		return diagnose.Pod(pod), nil
+	}
+	given, lagging := diagnose.Lagging(workload)
+	if !lagging {
+		return nil, nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(given)
+	if err != nil {
+		return nil, err
+	}
+	within := []client.ListOption{client.InNamespace(workload.GetNamespace()), client.Limit(maxListed)}
+	var pods []corev1.Pod
+	for _, phase := range []corev1.PodPhase{corev1.PodPending, corev1.PodRunning, corev1.PodFailed} {
+		var list corev1.PodList
+		options := append(slices.Clip(within), client.MatchingLabelsSelector{Selector: selector}, client.MatchingFields{"status.phase": string(phase)})
+		if err := cluster.List(ctx, &list, options...); err != nil {
+			return nil, err
+		}
+		pods = append(pods, list.Items...)
+	}
+	if deployment, isDeployment := workload.(*appsv1.Deployment); isDeployment {
+		return diagnose.Deployment(deployment, pods), nil
+	}
+	var events corev1.EventList
+	if err := cluster.List(ctx, &events, append(within, client.MatchingFields{"involvedObject.uid": string(workload.GetUID())})...); err != nil {
+		return nil, err
+	}
+	return diagnose.Controller(given, pods, events.Items), nil
+}

@@ -1,0 +1,132 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+// TestWorkloadApps shares one Argo CD, and its clusters canary and prod, among many WorkloadApps.
+func TestWorkloadApps(t *testing.T) {
+	t.Parallel()
+	home, artifacts := shared.Namespace(t), startArtifacts(t)
+	home.Apply(rig.Instance(artifacts.trust()))
+	for _, name := range []string{"canary", "prod"} {
+		home.Apply(rig.Connection(name, shared.Target.Provision(t, home.Name).Kubeconfig), rig.Remote(name, "ring: "+name))
+	}
+	home.AwaitInstalled()
+	startArgoCD(t, home)
+	for name, test := range map[string]func(*delivery){
+		"order":     aCRDAndItsUserAreInstalledChangedAndDeletedInOrder,
+		"between":   oneWorkloadAppWaitsForAnotherAndOutlastsIt,
+		"commits":   aBadCommitReachesOnlyTheCanaryAndItsFixEveryStage,
+		"promotion": aSoakHoldsAChangeUntilItIsPromoted,
+		"parent":    aParentIsReadyOnlyOnceItsChildIs,
+		"pending":   anUnschedulablePodIsNamedAndItsStuckSyncBlocksNoFix,
+		"retry":     aSyncThatRanOutOfRetriesIsTriedAgain,
+		"hold":      aHoldKeepsHandEditsUntilItIsLifted,
+		"adoption":  adoptingAnApplicationRestartsNoPod,
+		"orphan":    orphaningLeavesEverythingAndRunsNoHook,
+		"typo":      aSelectorTypoDeletesNothingUntilItIsApproved,
+		"drain":     aDrainRemovesTheLoadBalancerBeforeTheClusterGoes,
+		"project":   deletionEndsThoughItsProjectWentFirst,
+		"sources":   artifacts.chartsImagesAndKustomizationsArePinnedAndDelivered,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(&delivery{T: t, home: shared.Management.In(t, home.Name), name: name, repository: home.Name + "-" + name})
+		})
+	}
+}
+
+// delivery is one test's WorkloadApp, with a repository of its own, and a namespace of its own on each cluster.
+type delivery struct {
+	*testing.T
+	home             *rig.Namespace
+	name, repository string
+}
+
+// commit also does what Git's webhook would: it asks Argo CD to look at every Application.
+func (d *delivery) commit(files map[string]string) (revision string) {
+	d.Helper()
+	revision, err := shared.Git.Commit(d.Context(), d.repository, files)
+	rig.Must(d, err)
+	for _, application := range d.home.List(argocd.ApplicationKind, map[string]string{v1alpha1.LabelWorkload: d.name}) {
+		d.home.Patch(argocd.ApplicationKind, application.GetName(), "metadata: {annotations: {argocd.argoproj.io/refresh: normal}}")
+	}
+	return revision
+}
+
+func (d *delivery) source(path string) string {
+	return fmt.Sprintf("repoURL: %q, path: %s", shared.Git.URL(d.repository), path)
+}
+
+// app returns an entry of spec.apps that deploys a folder of the repository.
+func (d *delivery) app(name, path string, fields ...string) string {
+	fields = append(fields, fmt.Sprintf(`name: %s, namespace: "%s-${cluster.name}", source: {%s}`, name, d.repository, d.source(path)))
+	return "{" + strings.Join(fields, ", ") + "}"
+}
+
+func (d *delivery) apply(clusters, fields string, apps ...string) {
+	d.Helper()
+	d.home.Apply(rig.Resource(rig.WorkloadKind.Kind, "name: "+d.name,
+		fmt.Sprintf("instanceRef: {name: main}, clusters: {names: [%s]}, apps: [%s], %s", clusters, strings.Join(apps, ", "), fields)))
+}
+
+func (d *delivery) on(cluster string) *rig.Namespace {
+	return shared.Target.In(d, d.repository+"-"+cluster)
+}
+
+func (d *delivery) awaitReady() {
+	d.Helper()
+	d.home.AwaitReady(rig.WorkloadKind, d.name)
+}
+
+func (d *delivery) await(reason string, phrases ...string) {
+	d.Helper()
+	d.home.AwaitNotReady(rig.WorkloadKind, d.name, reason, phrases...)
+}
+
+func (d *delivery) annotate(key, value string) {
+	d.Helper()
+	d.home.Patch(rig.WorkloadKind, d.name, fmt.Sprintf("metadata: {annotations: {%s: %q}}", key, value))
+}
+
+func (d *delivery) status() v1alpha1.WorkloadAppStatus {
+	return rig.Find[v1alpha1.WorkloadApp](d.home, d.name).Status
+}
+
+// application returns a blank one if there is none.
+func (d *delivery) application(app, cluster string) *argocd.Application {
+	d.Helper()
+	labels := map[string]string{v1alpha1.LabelWorkload: d.name, v1alpha1.LabelApp: app, v1alpha1.LabelCluster: cluster}
+	for _, found := range d.home.List(argocd.ApplicationKind, labels) {
+		return rig.Find[argocd.Application](d.home, found.GetName())
+	}
+	return &argocd.Application{}
+}
+
+func settings(name, key, value string) string {
+	return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {%q: %q}}", name, key, value)
+}
+
+// lingering is a ConfigMap that cannot go until a test lets it.
+const lingering = "{apiVersion: v1, kind: ConfigMap, metadata: {name: lingering, finalizers: [example.com/cleanup]}}"
+
+// letGo waits for its deletion first. Until then Argo CD would put the finalizer back.
+func (d *delivery) letGo(cluster string) {
+	d.Helper()
+	rig.Becomes(d, "the ConfigMap being deleted", true, func() bool {
+		return d.on(cluster).Field(manifest.ConfigMap, "lingering", "metadata", "deletionTimestamp") != "null"
+	})
+	d.on(cluster).Patch(manifest.ConfigMap, "lingering", "metadata: {finalizers: null}")
+}
+
+// unschedulable is a Deployment that stays Progressing.
+func unschedulable(name string) string {
+	return strings.Replace(rig.Deployment(name), "spec: {containers", "spec: {nodeSelector: {pool: missing}, containers", 1)
+}

@@ -1,0 +1,103 @@
+package operator
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+// ordered returns a WorkloadApp for every cluster, in which web depends on db.
+func ordered(path, fields string) string {
+	return rig.Resource(rig.WorkloadKind.Kind, "name: platform", fmt.Sprintf(`instanceRef: {name: main}, clusters: {selector: {}}, apps: [
+  {name: db, source: {repoURL: r, path: %s}}, {name: web, dependsOn: [db], source: {repoURL: r, path: %[1]s}}], %s`, path, fields))
+}
+
+func applicationOf(home *rig.Namespace, app string) *argocd.Application {
+	for _, found := range home.List(argocd.ApplicationKind, map[string]string{v1alpha1.LabelApp: app}) {
+		return rig.Find[argocd.Application](home, found.GetName())
+	}
+	return &argocd.Application{}
+}
+
+// turnGreen writes the status that Argo CD would, once an app's Application exists.
+func turnGreen(t *testing.T, home *rig.Namespace, app string) {
+	t.Helper()
+	rig.Becomes(t, app+"'s Application existing", true, func() bool { return applicationOf(home, app).Name != "" })
+	live := applicationOf(home, app)
+	home.Patch(argocd.ApplicationKind, live.Name, "status: "+rig.JSON(argocd.ApplicationStatus{
+		Sync: argocd.SyncStatus{Status: "Synced", ComparedTo: live.Spec.Compared}, Health: argocd.HealthStatus{Status: "Healthy"},
+	}))
+}
+
+func delivered(t *testing.T, fields string, clusterFields ...string) (*rig.Namespace, rig.Access) {
+	t.Helper()
+	home := installed(t)
+	access := register(t, home, "prod", "", clusterFields...)
+	home.Apply(ordered("v1", fields))
+	turnGreen(t, home, "db")
+	turnGreen(t, home, "web")
+	home.AwaitReady(rig.WorkloadKind, "platform")
+	return home, access
+}
+
+func TestARebuiltClusterGetsItsAppsInOrderAgain(t *testing.T) {
+	t.Parallel()
+	home, _ := delivered(t, "deletionPolicy: Delete")
+	before := applicationOf(home, "db").UID
+	home.Apply(rig.Connection("prod", shared.Management.Provision(t, home.Name).Kubeconfig))
+	awaitApplications(t, home, "db@prod")
+	rig.Equal(t, "db's Application being the old one", applicationOf(home, "db").UID == before, false)
+	turnGreen(t, home, "db")
+	awaitApplications(t, home, "db@prod", "web@prod")
+}
+
+func TestAWaitingApplicationComesBackAsItWasAndRecordsDoNotPileUp(t *testing.T) {
+	t.Parallel()
+	home, _ := delivered(t, "")
+	for _, path := range []string{"v2", "v3"} {
+		home.Apply(ordered(path, ""))
+		rig.Becomes(t, "db's path", path, func() string { return applicationOf(home, "db").Spec.Source.Path })
+	}
+	home.Delete(argocd.ApplicationKind, applicationOf(home, "web").Name)
+	rig.Becomes(t, "web's path", "v1", func() string { return applicationOf(home, "web").Spec.Source.Path })
+	records := func() int { return len(home.List(manifest.ControllerRevision, nil)) }
+	rig.Becomes(t, "the number of records: a ledger, v1 and v3", 3, records)
+
+	for _, record := range home.List(manifest.ControllerRevision, nil) {
+		home.Delete(manifest.ControllerRevision, record.GetName())
+	}
+	home.Patch(rig.ClusterKind, "prod", "metadata: {labels: {any: change}}")
+	rig.Becomes(t, "the number of records after their loss", 2, records)
+	rig.Equal(t, "web's path", applicationOf(home, "web").Spec.Source.Path, "v1")
+
+	home.Patch(rig.ClusterKind, "prod", "metadata: {annotations: {argofleet.io/hold: 'true'}}")
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonHeld, "its ManagedCluster")
+	rig.Equal(t, "auto-sync", applicationOf(home, "db").Spec.SyncPolicy.Automated, nil)
+}
+
+func TestADrainOfADeadClusterEndsAtItsTimeout(t *testing.T) {
+	t.Parallel()
+	home, access := delivered(t, "", "deletionPolicy: Drain")
+	home.Delete(rig.ClusterKind, "prod")
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonDeleting, "web on cluster prod")
+	rig.Equal(t, "web's finalizers", fmt.Sprint(applicationOf(home, "web").Finalizers), "["+argocd.FinalizerCascade+"]")
+
+	access.Cut()
+	home.Patch(argocd.ApplicationKind, applicationOf(home, "web").Name, "status: {conditions: [{type: DeletionError, message: connection refused}]}")
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonApplicationFailed, "cannot be deleted: connection refused")
+	home.Patch(rig.ClusterKind, "prod", "spec: {deletionTimeout: 1s}")
+	home.AwaitGone(rig.ClusterKind, "prod")
+	home.AwaitEvent("platform", v1alpha1.EventLeftBehind, "db on cluster prod", "web on cluster prod")
+}
+
+func TestDeletingANamespaceDeletesNoWorkloadWhateverThePolicies(t *testing.T) {
+	t.Parallel()
+	home, _ := delivered(t, "deletionPolicy: Delete", "deletionPolicy: Drain")
+	home.Terminate()
+	// No Argo CD runs here, so a cascade would hold the namespace for ever.
+	shared.Management.In(t, "").AwaitGone(manifest.Namespace, home.Name)
+}
