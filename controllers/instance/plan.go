@@ -1,7 +1,6 @@
 package instance
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,22 +46,6 @@ func (p *pass) plan(ctx context.Context) (*installation, error) {
 		}
 	}
 	return wanted, nil
-}
-
-// revokeUntrusted takes back what was granted before trust was withdrawn.
-// While Argo CD keeps its cluster roles, so does anyone who can write to its namespace.
-func (p *pass) revokeUntrusted(ctx context.Context) error {
-	if p.Trust.Trusts(p.instance.Namespace) {
-		return nil
-	}
-	return p.prune(ctx, p.home.Cache, clusterScopedKinds(), nil)
-}
-
-func (p *pass) checkTrust(ctx context.Context) error {
-	if err := p.revokeUntrusted(ctx); err != nil {
-		return err
-	}
-	return notPermitted(cmp.Or(p.Trust.CheckInstance(p.instance), p.Trust.CheckDiscovery(p.instance)))
 }
 
 // checkDiscovery speaks for the discovery controller, which has no status of its own.
@@ -140,13 +123,5 @@ func (p *pass) render(_ context.Context, wanted *installation) (err error) {
 	if wanted.Rendered, err = install.Render(wanted.Input); err != nil {
 		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
 	}
-	namespace := p.instance.Namespace
-	return notPermitted(cmp.Or(p.Trust.CheckPatched(namespace, wanted.Patched), p.Trust.CheckObjects(namespace, wanted.Objects)))
-}
-
-func notPermitted(refusal error) error {
-	if refusal == nil {
-		return nil
-	}
-	return status.Stalled(v1alpha1.ReasonNotPermitted, "%v", refusal)
+	return p.checkRendered(wanted.Rendered)
 }
