@@ -42,3 +42,11 @@ func (w *WorkloadApp) Dependencies() []types.NamespacedName {
 	}
 	return keys
 }
+
+// HomeNamespace returns the namespace that this instance's Argo CD runs in.
+func (i *ArgoCDInstance) HomeNamespace() string {
+	if i.Spec.Home == nil {
+		return i.Namespace
+	}
+	return cmp.Or(i.Spec.Home.Namespace, "argocd")
+}

@@ -14,6 +14,25 @@ type Tenant struct {
 	// RegisterClusters lets it hold ManagedClusters. Their labels attract workloads, so this is a privilege.
 	// +optional
 	RegisterClusters bool `json:"registerClusters,omitempty"`
+
+	// Project lets it hold WorkloadApps, whose Applications are always in this
+	// AppProject. That decides which repositories, clusters and namespaces it may use.
+	// +optional
+	Project ShortText `json:"project,omitempty"`
+}
+
+// Home is a namespace of another cluster to install Argo CD into.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.connection.inCluster)",message="a home is another cluster; for this one, remove home"
+// +kubebuilder:validation:XValidation:rule="(has(self.__namespace__) ? self.__namespace__ : 'argocd') == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ : 'argocd')",message="home.namespace cannot be changed; create a new instance instead"
+type Home struct {
+	// Namespace to install into, created if missing. Default: argocd.
+	// +optional
+	Namespace NamespaceName `json:"namespace,omitempty"`
+
+	// Connection says how to reach the cluster. Its credential only makes the operator's own account there.
+	// +required
+	Connection Connection `json:"connection"`
 }
 
 // DiscoveryRule picks connection Secrets, and says what ManagedCluster to write beside each.

@@ -37,7 +37,7 @@ type ArgoCDInstanceSpec struct {
 	Version string `json:"version"`
 
 	// Scope is Namespace (the default), under which Argo CD has the edit role in
-	// its own namespace only, or Cluster, which needs a trusted namespace.
+	// its own namespace only, or Cluster, which in this cluster needs a trusted namespace.
 	// +optional
 	Scope Scope `json:"scope,omitempty"`
 
@@ -135,7 +135,11 @@ type ArgoCDInstanceSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	Discovery []DiscoveryRule `json:"discovery,omitempty"`
 
-	// Adopt takes over an Argo CD that is already in the namespace. It needs a trusted namespace.
+	// Home installs Argo CD into another cluster. It cannot be added or removed later.
+	// +optional
+	Home *Home `json:"home,omitempty"`
+
+	// Adopt takes over an Argo CD that is already in the namespace. In this cluster it needs a trusted namespace.
 	// +optional
 	Adopt bool `json:"adopt,omitempty"`
 
@@ -145,7 +149,7 @@ type ArgoCDInstanceSpec struct {
 	DeletionPolicy InstanceDeletionPolicy `json:"deletionPolicy,omitempty"`
 
 	// DeletionTimeout is how long deletion waits for Applications that are being
-	// deleted, and then for the load balancer. Default: 10m.
+	// deleted, for the load balancer, and for a home that does not answer. Default: 10m.
 	// +optional
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=24
@@ -174,7 +178,7 @@ type ArgoCDInstanceStatus struct {
 	AdminSecretName ShortText `json:"adminSecretName,omitempty"`
 }
 
-// ArgoCDInstance installs Argo CD into its own namespace, and keeps it as described.
+// ArgoCDInstance installs Argo CD into its own namespace or another cluster, and keeps it as described.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -191,6 +195,7 @@ type ArgoCDInstance struct {
 
 	// Spec describes the installation.
 	// +required
+	// +kubebuilder:validation:XValidation:rule="has(self.home) == has(oldSelf.home)",message="home cannot be added or removed; create a new instance instead"
 	Spec ArgoCDInstanceSpec `json:"spec"`
 
 	// Status reports on it.

@@ -13,7 +13,7 @@ const (
 	ConditionInstalled = "Installed"
 	// ConditionReachable is true while a ManagedCluster's API server answers.
 	ConditionReachable = "Reachable"
-	// ConditionSourceValid is true while a ManagedCluster's connection Secret is usable.
+	// ConditionSourceValid is true while a ManagedCluster's, or a remote home's, connection is usable.
 	ConditionSourceValid = "SourceValid"
 	// ConditionDrained, under spec.drain, is true once a ManagedCluster's workloads are deleted.
 	ConditionDrained = "Drained"

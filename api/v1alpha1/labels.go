@@ -20,6 +20,10 @@ const (
 	LabelDiscoveredBy          = "argofleet.io/discovered-by"
 	LabelDiscoveredByNamespace = "argofleet.io/discovered-by-namespace"
 
+	// LabelHome and LabelHomeNamespace name the instance whose remote home an account, or its token's Secret, is for.
+	LabelHome          = "argofleet.io/home"
+	LabelHomeNamespace = "argofleet.io/home-namespace"
+
 	// LabelOutput marks a Secret that is written for a resource's author, and says what it holds.
 	LabelOutput = "argofleet.io/output"
 
@@ -51,6 +55,8 @@ const (
 	AnnotationWorkloadHash = "argofleet.io/workload-hash"
 	// AnnotationDiscoveryHash is the same, for a discovered ManagedCluster.
 	AnnotationDiscoveryHash = "argofleet.io/discovery-hash"
+	// AnnotationHomeHash is the same, for the operator's account in a remote home.
+	AnnotationHomeHash = "argofleet.io/home-hash"
 
 	// AnnotationArgoCDVersion, on argocd-cm and on Argo CD's CRDs, is the release that was installed.
 	AnnotationArgoCDVersion = "argofleet.io/argocd-version"

@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Connection says how to reach a cluster. Its credential only makes Argo CD's own account, and never reaches Argo CD.
+// Connection says how to reach a cluster. Its credential only makes an account there, and never reaches Argo CD.
 //
 // +kubebuilder:validation:XValidation:rule="(has(self.secretRef) || has(self.eks)) != has(self.inCluster)",message="set secretRef, eks or both, or else inCluster alone"
 // +kubebuilder:validation:XValidation:rule="has(self.secretRef) || !(has(self.tokenSecretRef) || has(self.server) || has(self.tlsServerName) || has(self.proxyURL))",message="tokenSecretRef, server, tlsServerName and proxyURL go with secretRef"

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -23,6 +24,7 @@ type options struct {
 	leaderElect       bool
 	logLevel          slog.Level
 	trustedNamespaces namespaces
+	watchNamespaces   namespaces
 	allowLoopback     bool
 	manifestsURL      release.Origin
 	manifestsCache    string
@@ -55,6 +57,7 @@ func (o *options) flags() *flag.FlagSet {
 	flags.BoolVar(&o.leaderElect, "leader-elect", false, "Let only one replica work at a time.")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "One of debug, info and error.")
 	flags.Var(&o.trustedNamespaces, "trusted-namespaces", "Comma-separated `namespaces` whose authors are cluster administrators.")
+	flags.Var(&o.watchNamespaces, "watch-namespaces", "Comma-separated `namespaces` whose resources are served. Default: all.")
 	flags.BoolVar(&o.allowLoopback, "allow-loopback", false, "Let a connection Secret name a loopback address.")
 	o.manifestsURL = release.Upstream
 	flags.Var(&o.manifestsURL, "manifests-url", "The `URL` of a release's manifests folder, with {version} in it. A mirror or a file:// folder serves too.")
@@ -86,6 +89,8 @@ func (n *namespaces) String() string { return strings.Join(*n, ",") }
 
 func (n *namespaces) Set(value string) error {
 	*n = strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	slices.Sort(*n)
+	*n = slices.Compact(*n)
 	for _, name := range *n {
 		if len(validation.IsDNS1123Label(name)) > 0 {
 			return fmt.Errorf("%q is not the name of a namespace", name)

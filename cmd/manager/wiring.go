@@ -42,7 +42,7 @@ func newManager(options *options) (manager.Manager, error) {
 	}
 	mgr, err := manager.New(restConfig, manager.Options{
 		Scheme:                        scheme,
-		Cache:                         cache.Options{DefaultTransform: slim, ReaderFailOnMissingInformer: true},
+		Cache:                         cache.Options{DefaultTransform: slim, ReaderFailOnMissingInformer: true, DefaultNamespaces: options.watchNamespaces.cached()},
 		Metrics:                       metricsserver.Options{BindAddress: options.metricsAddress},
 		HealthProbeBindAddress:        options.probeAddress,
 		LeaderElection:                options.leaderElect,
@@ -75,7 +75,7 @@ func cacheFilled(informers cache.Cache) healthz.Checker {
 }
 
 func addControllers(ctx context.Context, mgr manager.Manager, options *options) error {
-	live, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
+	direct, err := client.New(mgr.GetConfig(), client.Options{HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper()})
 	if err != nil {
 		return fmt.Errorf("making a client: %w", err)
 	}
@@ -88,12 +88,14 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	} else if err != nil {
 		return err
 	}
-	homes, trust, aws := home.NewRegistry(mgr, live), tenancy.Policy{Trusted: options.trustedNamespaces}, eks.NewService()
-	probes := &remote.Prober{Guard: remote.Guard{AllowLoopback: options.allowLoopback}}
-	instances := &instance.Controller{Live: live, Homes: homes, Releases: releases, Trust: trust, AWS: aws}
-	clusters := &cluster.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Probes: probes, Trust: trust, AWS: aws}
+	live, aws := watchedOnly{direct, options.watchNamespaces}, eks.NewService()
+	trust, guard := tenancy.Policy{Trusted: options.trustedNamespaces, Watched: options.watchNamespaces}, remote.Guard{AllowLoopback: options.allowLoopback}
+	homes := home.NewRegistry(mgr, live, trust, guard)
+	keeper := &cluster.HomeKeeper{Controller: cluster.Controller{Live: live, Probes: &remote.Prober{Guard: guard}, Trust: trust, AWS: aws}}
+	instances := &instance.Controller{Live: live, Homes: homes, Keeper: keeper, Releases: releases, Trust: trust, AWS: aws}
+	clusters := &cluster.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Probes: &remote.Prober{Guard: guard}, Trust: trust, AWS: aws}
 	discoverer := &cluster.Discoverer{Live: live, Cache: mgr.GetCache(), Trust: trust}
-	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Trust: trust, Guard: probes.Guard}
+	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Trust: trust, Guard: guard}
 	return errors.Join(
 		mgr.Add(homes),
 		instances.SetupWithManager(ctx, mgr),

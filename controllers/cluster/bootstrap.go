@@ -62,8 +62,8 @@ func (p *pass) checkRights(ctx context.Context, source *source, next *publicatio
 		if len(missing) == 0 {
 			return err
 		}
-		return status.Waiting(v1alpha1.ReasonCredentialRefused, "%s may not make Argo CD's account on %s; it needs these rights: %s",
-			source.origin, source.Server, strings.Join(missing, ", ")).RecheckAfter(retryRemote)
+		return status.Waiting(v1alpha1.ReasonCredentialRefused, "%s may not make %s's account on %s; it needs these rights: %s",
+			source.origin, p.user.Name, source.Server, strings.Join(missing, ", ")).RecheckAfter(retryRemote)
 	})
 }
 
@@ -75,7 +75,7 @@ func (p *pass) mintAndPublish(ctx context.Context, via connection.Connection, cu
 	if request := p.rotationRequest(); request != "" {
 		next.Rotation = request
 	}
-	err := p.withRegistration(via, next.ID, "cannot make Argo CD's account", func(registration *register.Registration) error {
+	err := p.withRegistration(via, next.ID, "cannot make "+p.user.Name+"'s account", func(registration *register.Registration) error {
 		return p.mint(ctx, registration, current, next)
 	})
 	if err == nil {
@@ -158,7 +158,7 @@ func (p *pass) withRegistration(via connection.Connection, id, failure string, d
 		return err
 	}
 	defer target.Close()
-	err = do(register.New(target, manifest.Key(p.cluster), id, p.journal.Changed))
+	err = do(register.New(target, p.user, manifest.Key(p.cluster), id, p.journal.Changed))
 	if _, known := errors.AsType[*status.Outcome](err); err == nil || known || apierrors.IsConflict(err) {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/argofleet/argofleet/internal/eks"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/register"
 	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/status"
 	"github.com/argofleet/argofleet/internal/tenancy"
@@ -61,6 +62,8 @@ type pass struct {
 	cluster *v1alpha1.ManagedCluster
 	home    *home.Home
 	journal *status.Journal
+	// user is who the account is for.
+	user register.User
 	// applier writes to the home, and outputs to the resource's own namespace.
 	applier, outputs *apply.Applier
 
@@ -74,7 +77,7 @@ type pass struct {
 
 func (c *Controller) begin(cluster *v1alpha1.ManagedCluster, where *home.Home, journal *status.Journal) *pass {
 	return &pass{
-		Controller: c, cluster: cluster, home: where, journal: journal, applier: where.Applier(manifest.ClusterOwner, cluster, journal),
+		Controller: c, cluster: cluster, home: where, journal: journal, user: register.ArgoCD, applier: where.Applier(manifest.ClusterOwner, cluster, journal),
 		outputs: &apply.Applier{
 			Live: c.Live, Kind: manifest.ClusterOwner, Owner: manifest.Key(cluster), Changed: journal.Changed,
 			ExtraLabels: map[string]string{v1alpha1.LabelOutput: roleKubeconfig},
@@ -87,6 +90,9 @@ func (c *Controller) Sync(ctx context.Context, cluster *v1alpha1.ManagedCluster,
 	target, err := c.Homes.Resolve(ctx, cluster)
 	if err != nil {
 		return status.Of(err)
+	}
+	if err := tenancy.CheckCluster(cluster, target.Resource); err != nil {
+		return status.Stalled(v1alpha1.ReasonNotPermitted, "%v", err)
 	}
 	p := c.begin(cluster, target.Home, journal)
 	if err := p.reportDrained(ctx); err != nil {
@@ -150,15 +156,19 @@ type upkeep func(context.Context, *source, *publication) (time.Duration, error)
 
 // registerRemote gives Argo CD a working credential first. What else the spec asks for follows, and never holds that up.
 func (p *pass) registerRemote(ctx context.Context, source *source, current *publication) *status.Outcome {
-	register := p.registerToken
+	publish := p.registerToken
 	if p.mode() == v1alpha1.CredentialIAM {
-		register = p.registerIAM
+		publish = p.registerIAM
 	}
-	published, outcome := register(ctx, source, current)
+	published, outcome := publish(ctx, source, current)
 	if published == nil {
 		return outcome
 	}
-	for _, step := range []upkeep{p.syncAccess, p.syncKubeconfig, p.revokeOld} {
+	steps := []upkeep{p.syncAccess, p.syncKubeconfig, p.revokeOld}
+	if p.forHome() {
+		steps = []upkeep{p.revokeOld}
+	}
+	for _, step := range steps {
 		recheck, err := step(ctx, source, published)
 		if outcome.RecheckAfter(recheck); err != nil {
 			failed := status.Of(err)

@@ -20,6 +20,9 @@ import (
 // checkFree refuses a name or an address that Argo CD already knows. Given two
 // Secrets for one server, it would use either. Under adopt, next takes a hand-made Secret's place.
 func (p *pass) checkFree(ctx context.Context, next *publication) error {
+	if p.forHome() {
+		return nil // Argo CD never sees its Secret.
+	}
 	if p.cluster.Spec.Connection.InCluster == nil {
 		if next.Name == argocd.InClusterName || connection.SameServer(next.Server, argocd.InClusterServer) {
 			return status.Stalled(v1alpha1.ReasonInvalidSpec, "the name %s and the address %s are reserved; for that cluster use connection.inCluster",

@@ -10,24 +10,26 @@ import (
 	"github.com/argofleet/argofleet/internal/register"
 	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/tenancy"
 )
 
 // Finalize unregisters the cluster. By then the workload controller has orphaned or drained its workloads.
 func (c *Controller) Finalize(ctx context.Context, cluster *v1alpha1.ManagedCluster, cause lifecycle.Cause, journal *status.Journal) error {
-	where, err := c.Homes.ResolveForDeletion(ctx, cluster)
-	if err != nil {
+	target, err := c.Homes.ResolveForDeletion(ctx, cluster, journal)
+	if err != nil && cause == lifecycle.Requested {
 		return err
 	}
-	if where == nil || cause == lifecycle.NamespaceTerminating {
+	if target.Home == nil || cause == lifecycle.NamespaceTerminating {
 		if account := cluster.Status.ServiceAccount; account != "" {
 			journal.Warn(v1alpha1.EventLeftBehind, "not removed, because its Argo CD or its namespace is gone: "+describeAccount(account, cluster.Status.Server))
 		}
 		return nil
 	}
-	return c.begin(cluster, where, journal).unregister(ctx)
+	return c.begin(cluster, target.Home, journal).unregister(ctx, tenancy.CheckTenant(cluster, target.Resource) == nil)
 }
 
-func (p *pass) unregister(ctx context.Context) error {
+// unregister dials nothing for a namespace that is no tenant, unless it has an account to remove from when it was one.
+func (p *pass) unregister(ctx context.Context, permitted bool) error {
 	if err := p.awaitApplications(ctx); err != nil || p.cluster.Spec.DeletionPolicy == v1alpha1.ClusterOrphan {
 		return err
 	}
@@ -35,7 +37,7 @@ func (p *pass) unregister(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.cluster.Spec.Connection.InCluster == nil {
+	if p.cluster.Spec.Connection.InCluster == nil && (permitted || current != nil) {
 		if err := p.withdraw(ctx, current); err != nil {
 			return err
 		}
@@ -97,7 +99,7 @@ func (p *pass) leave(ctx context.Context, current *publication) error {
 		}
 	}
 	if current == nil || current.Account != "" {
-		what := "whatever is labelled " + v1alpha1.LabelCluster + "=" + p.cluster.Name + " on the cluster, if it was ever reached"
+		what := "whatever is labelled " + p.applier.Kind.NameLabel + "=" + p.cluster.Name + " on the cluster, if it was ever reached"
 		if current != nil {
 			what = describeAccount(register.Namespace+"/"+current.Account, current.Server)
 		}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -134,7 +135,7 @@ func (s *search) listClusters(ctx context.Context, scopes []client.ListOption) (
 			return nil, fmt.Errorf("listing ManagedClusters: %w", err)
 		}
 		for _, cluster := range list.Items {
-			if !seen.Has(cluster.UID) && (i > 0 || tenancy.CheckReference(&cluster, s.instance) == nil) {
+			if !seen.Has(cluster.UID) && (i > 0 || cmp.Or(tenancy.CheckTenant(&cluster, s.instance), tenancy.CheckCluster(&cluster, s.instance)) == nil) {
 				seen.Insert(cluster.UID)
 				found = append(found, cluster)
 			}

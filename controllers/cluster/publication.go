@@ -18,6 +18,7 @@ import (
 	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/connection"
+	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/register"
@@ -28,6 +29,9 @@ import (
 
 // usualSecretName is the cluster Secret's, unless that was adopted.
 func (p *pass) usualSecretName() string {
+	if p.forHome() {
+		return home.CredentialKey(p.home.Instance).Name
+	}
 	if p.cluster.Spec.Connection.InCluster != nil {
 		return argocd.InClusterSecretName
 	}
@@ -100,6 +104,9 @@ func (p *pass) registrationID(ctx context.Context, current *publication) (string
 	if err := p.Live.Get(ctx, manifest.Key(system), system); err != nil {
 		return "", fmt.Errorf("identifying the operator's own cluster: %w", err)
 	}
+	if p.forHome() {
+		return names.Hash(string(system.UID), p.home.Instance.String()), nil
+	}
 	return names.Hash(string(system.UID), p.home.Instance.String(), manifest.Key(p.cluster).String()), nil
 }
 
@@ -147,6 +154,9 @@ func (p *pass) clusterSecret(of *publication) (*corev1.Secret, error) {
 	secret, err := of.Secret(p.home.Namespace, of.secretName)
 	if err != nil {
 		return nil, err
+	}
+	if p.forHome() {
+		secret.Labels = nil // Or an Argo CD in the instance's namespace would take it for a cluster of its own.
 	}
 	record, err := json.Marshal(of.record)
 	secret.Annotations = map[string]string{v1alpha1.AnnotationServer: of.Server, v1alpha1.AnnotationRegistration: string(record)}

@@ -113,7 +113,7 @@ func (p *pass) judge(published *publication, pending *status.Outcome) *status.Ou
 	case probe.Health == remote.Unreachable:
 		outcome = unreachable(published.Server, probe)
 	case refused(probe):
-		outcome = status.Waiting(v1alpha1.ReasonCredentialRefused, "Argo CD's token no longer works (%s), and is not replaced yet: %s", probe.Problem, pending.Message)
+		outcome = status.Waiting(v1alpha1.ReasonCredentialRefused, "%s's token no longer works (%s), and is not replaced yet: %s", p.user.Name, probe.Problem, pending.Message)
 	case pending != nil && (p.grantDiffers(published) || published.Mode != p.mode()):
 		outcome = status.Waiting(pending.Reason, "Argo CD's token works, and is not yet as credential and destinationNamespaces say: %s", pending.Message)
 	case pending != nil && p.rotationDue(published) && pending.Reason != v1alpha1.ReasonProgressing:

@@ -24,6 +24,9 @@ import (
 
 // Finalize removes Argo CD, once nothing needs it. Its CRDs stay.
 func (c *Controller) Finalize(ctx context.Context, instance *v1alpha1.ArgoCDInstance, cause lifecycle.Cause, journal *status.Journal) error {
+	if instance.Spec.Home != nil {
+		return c.finalizeRemote(ctx, instance, cause, journal)
+	}
 	p, err := c.begin(instance, journal)
 	if err != nil {
 		return err
@@ -32,9 +35,13 @@ func (c *Controller) Finalize(ctx context.Context, instance *v1alpha1.ArgoCDInst
 		// Left behind, a binding would make an administrator of whoever creates this namespace next.
 		return p.prune(ctx, p.home.Live, clusterScopedKinds(), nil)
 	}
-	if err := p.revokeUntrusted(ctx); err != nil || instance.Spec.DeletionPolicy == v1alpha1.InstanceOrphan {
+	if err := c.Revoke(ctx, instance, journal); err != nil || instance.Spec.DeletionPolicy == v1alpha1.InstanceOrphan {
 		return err
 	}
+	return p.remove(ctx)
+}
+
+func (p *pass) remove(ctx context.Context) error {
 	if running, err := p.applier.Owned(ctx, p.home.Live, p.home.Namespace, manifest.StatefulSet, manifest.Deployment); err != nil {
 		return err
 	} else if len(running) > 0 {
@@ -104,7 +111,7 @@ func (p *pass) awaitReferrers(ctx context.Context) error {
 		}
 	}
 	note := func(kind manifest.OwnerKind, referrer index.Referrer) {
-		if referrer.Instance() == manifest.Key(p.instance) && tenancy.CheckReference(referrer, p.instance) == nil {
+		if referrer.Instance() == manifest.Key(p.instance) && tenancy.CheckTenant(referrer, p.instance) == nil {
 			referrers = append(referrers, kind.Kind+" "+strings.TrimPrefix(manifest.Key(referrer).String(), p.instance.Namespace+"/"))
 		}
 	}

@@ -34,6 +34,7 @@ func (p *pass) install(ctx context.Context, wanted *installation) error {
 	projects, rest := split(wanted.Objects, func(object manifest.Object) bool { return manifest.KindOf(object) == argocd.ProjectKind })
 	workloads, configuration := split(rest, install.IsWorkload)
 	for _, step := range []func() error{
+		func() error { return p.ensureNamespace(ctx) },
 		func() error { return refusal(p.applier.Rehearse(ctx, rest...), "set adopt: true to take it over") },
 		func() error { return refusal(p.outputs.Rehearse(ctx, wanted.Outputs...), "name another Secret") },
 		func() error { return p.ensureCRDs(ctx, wanted) },
@@ -46,7 +47,11 @@ func (p *pass) install(ctx context.Context, wanted *installation) error {
 		func() error {
 			// Argo CD would make the default project again only at its next start, and then wide open.
 			keep := append(p.secretsRead(wanted), manifest.Stub(argocd.ProjectKind, p.home.Namespace, install.DefaultProject))
-			return p.prune(ctx, p.home.Cache, ownedKinds(), slices.Concat(wanted.Objects, wanted.Outputs, wanted.Kept, keep))
+			keep = slices.Concat(wanted.Objects, wanted.Outputs, wanted.Kept, keep)
+			if err := p.prune(ctx, p.home.Cache, ownedKinds(), keep); err != nil || !p.home.Remote {
+				return err
+			}
+			return pruneOutputs(ctx, p.outputs, keep)
 		},
 	} {
 		if err := step(); err != nil {

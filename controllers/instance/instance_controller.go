@@ -34,6 +34,7 @@ type Controller struct {
 	// Live is an uncached client of the operator's own cluster.
 	Live     client.Client
 	Homes    *home.Registry
+	Keeper   Keeper
 	Releases *release.Library
 	Trust    tenancy.Policy
 	AWS      *eks.Service
@@ -59,21 +60,32 @@ type pass struct {
 }
 
 func (c *Controller) begin(instance *v1alpha1.ArgoCDInstance, journal *status.Journal) (*pass, error) {
-	where := c.Homes.Get(manifest.Key(instance))
+	where := c.Homes.Of(instance)
 	if where == nil {
-		return nil, status.Undecided("reading namespace %s", instance.Namespace)
+		return nil, c.Homes.Connecting(manifest.Key(instance))
 	}
 	p := &pass{Controller: c, instance: instance, home: where, journal: journal}
 	p.applier = where.Applier(manifest.InstanceOwner, instance, journal)
 	p.applier.Takes = p.takes
-	p.outputs = &apply.Applier{Live: c.Live, Kind: manifest.InstanceOwner, Owner: manifest.Key(instance), Changed: journal.Changed}
+	p.outputs = c.outputsOf(instance, journal)
 	installed := meta.FindStatusCondition(instance.Status.Conditions, v1alpha1.ConditionInstalled)
 	p.first = installed == nil || installed.Status != metav1.ConditionTrue || installed.ObservedGeneration != instance.Generation
 	return p, nil
 }
 
+func (c *Controller) outputsOf(instance *v1alpha1.ArgoCDInstance, journal *status.Journal) *apply.Applier {
+	return &apply.Applier{Live: c.Live, Kind: manifest.InstanceOwner, Owner: manifest.Key(instance), Changed: journal.Changed}
+}
+
 // Sync installs Argo CD, and reports on its pods.
 func (c *Controller) Sync(ctx context.Context, instance *v1alpha1.ArgoCDInstance, journal *status.Journal) *status.Outcome {
+	if instance.Spec.Home != nil {
+		return c.syncRemote(ctx, instance, journal)
+	}
+	return c.sync(ctx, instance, journal)
+}
+
+func (c *Controller) sync(ctx context.Context, instance *v1alpha1.ArgoCDInstance, journal *status.Journal) *status.Outcome {
 	p, err := c.begin(instance, journal)
 	if err != nil {
 		return status.Of(err)
@@ -96,9 +108,10 @@ func (c *Controller) Sync(ctx context.Context, instance *v1alpha1.ArgoCDInstance
 	return outcome
 }
 
-// Forget drops what is remembered of an instance's password.
+// Forget drops what is remembered of an instance's password and its home's credentials.
 func (c *Controller) Forget(key types.NamespacedName) {
 	c.passwords.forget(key)
+	c.Keeper.Forget(key)
 }
 
 // report fills in the status of an instance whose objects are all applied.

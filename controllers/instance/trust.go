@@ -9,26 +9,26 @@ import (
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// revokeUntrusted takes back what was granted before trust was withdrawn.
+// Revoke takes back what was granted before trust was withdrawn.
 // While Argo CD keeps its cluster roles, so does anyone who can write to its namespace.
-func (p *pass) revokeUntrusted(ctx context.Context) error {
-	if p.Trust.Trusts(p.instance.Namespace) {
+func (c *Controller) Revoke(ctx context.Context, instance *v1alpha1.ArgoCDInstance, journal *status.Journal) error {
+	if c.Trust.Administers(instance) {
 		return nil
+	}
+	p, err := c.begin(instance, journal)
+	if err != nil {
+		return err
 	}
 	return p.prune(ctx, p.home.Cache, clusterScopedKinds(), nil)
 }
 
-func (p *pass) checkTrust(ctx context.Context) error {
-	if err := p.revokeUntrusted(ctx); err != nil {
-		return err
-	}
+func (p *pass) checkTrust(context.Context) error {
 	return notPermitted(cmp.Or(p.Trust.CheckInstance(p.instance), p.Trust.CheckDiscovery(p.instance)))
 }
 
 // checkRendered judges the final objects, so that no field can get around it.
 func (p *pass) checkRendered(rendered *install.Rendered) error {
-	namespace := p.instance.Namespace
-	return notPermitted(cmp.Or(p.Trust.CheckPatched(namespace, rendered.Patched), p.Trust.CheckObjects(namespace, rendered.Objects)))
+	return notPermitted(cmp.Or(p.Trust.CheckPatched(p.instance, rendered.Patched), p.Trust.CheckObjects(p.instance, rendered.Objects)))
 }
 
 func notPermitted(refusal error) error {

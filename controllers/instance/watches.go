@@ -23,7 +23,7 @@ import (
 // SetupWithManager adds the controller and its watches.
 func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
 	blank := &v1alpha1.ArgoCDInstance{}
-	if err := index.Add(ctx, mgr.GetFieldIndexer(), blank, index.BySecret, secretsRead); err != nil {
+	if err := index.Add(ctx, mgr.GetFieldIndexer(), blank, index.BySecret, c.secretsWatched); err != nil {
 		return err
 	}
 	instances := index.Finder{Cache: mgr.GetCache(), Blank: &v1alpha1.ArgoCDInstanceList{}}
@@ -36,13 +36,24 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		Watches(&v1alpha1.ManagedCluster{}, handler.EnqueueRequestsFromMapFunc(referredTo), deletions).
 		Watches(&v1alpha1.WorkloadApp{}, handler.EnqueueRequestsFromMapFunc(referredTo), deletions).
 		WatchesMetadata(&corev1.Secret{}, instances.Naming(index.BySecret)).
+		WatchesRawSource(c.Keeper.Wakes()).
 		WatchesRawSource(c.Homes.Source(concerned)).
 		Complete(&lifecycle.Reconciler[*v1alpha1.ArgoCDInstance]{Live: c.Live, Blank: blank, Steps: c})
 }
 
-func secretsRead(instance *v1alpha1.ArgoCDInstance) []types.NamespacedName {
+// secretsWatched includes the outputs, which a remote home's cache does not see.
+func (c *Controller) secretsWatched(instance *v1alpha1.ArgoCDInstance) []types.NamespacedName {
 	var keys []types.NamespacedName
-	for _, name := range append(install.SecretsRead(instance), install.AdminSecretName(instance)) {
+	watched := append(install.SecretsRead(instance), install.AdminSecretName(instance))
+	if instance.Spec.Home != nil {
+		keys = c.Keeper.SecretsRead(instance)
+		for _, account := range instance.Spec.Accounts {
+			if account.Token != nil {
+				watched = append(watched, account.Token.SecretName)
+			}
+		}
+	}
+	for _, name := range watched {
 		keys = append(keys, types.NamespacedName{Namespace: instance.Namespace, Name: name})
 	}
 	return keys

@@ -15,33 +15,39 @@ import (
 	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/rollout"
 	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/tenancy"
 )
 
 // Finalize removes the Applications as the deletion policies say, and then their project and the rollout's state.
 func (c *Controller) Finalize(ctx context.Context, workload *v1alpha1.WorkloadApp, cause lifecycle.Cause, journal *status.Journal) error {
-	where, err := c.Homes.ResolveForDeletion(ctx, workload)
-	if where == nil && cause == lifecycle.NamespaceTerminating {
+	target, err := c.Homes.ResolveForDeletion(ctx, workload, journal)
+	switch {
+	case cause == lifecycle.NamespaceTerminating && target.Home == nil:
 		// The instance may have gone first. With Argo CD gone, its finalizers would hold the namespace for ever.
-		where = c.Homes.Remains(workload.Namespace)
-	} else if err != nil || where == nil {
+		target.Home = c.Homes.Remains(workload.Namespace)
+	case cause == lifecycle.NamespaceTerminating && target.Remote && target.Instance.Namespace == workload.Namespace:
+		return nil // Argo CD is left running there, with all that it has.
+	case target.Home == nil:
 		return err
 	}
-	p := c.begin(workload, where, journal)
-	applications, err := p.listLive(ctx)
-	switch {
-	case err != nil:
-	case cause != lifecycle.Requested:
-		err = apply.Each(applications, func(application manifest.Object) error { return p.orphan(ctx, application) })
-	case len(applications) > 0:
+	p := c.begin(workload, target.Home, journal)
+	if cause != lifecycle.Requested || tenancy.CheckTenant(workload, target.Resource) != nil {
+		err = p.orphanAll(ctx)
+	} else {
+		p.instance = target.Resource
 		err = p.tearDown(ctx)
+	}
+	if err == nil {
+		err = p.applier.Delete(ctx, manifest.Stub(argocd.ProjectKind, p.home.Namespace, rollout.ProjectName(manifest.Key(workload))))
 	}
 	if err != nil {
 		return err
 	}
-	if err := p.applier.Delete(ctx, manifest.Stub(argocd.ProjectKind, where.Namespace, rollout.ProjectName(manifest.Key(workload)))); err != nil {
-		return err
-	}
-	records, err := p.applier.Owned(ctx, where.Live, where.Namespace, manifest.ControllerRevision)
+	return p.dropRecords(ctx)
+}
+
+func (p *pass) dropRecords(ctx context.Context) error {
+	records, err := p.applier.Owned(ctx, p.home.Live, p.home.Namespace, manifest.ControllerRevision)
 	if err != nil {
 		return err
 	}
@@ -50,6 +56,9 @@ func (c *Controller) Finalize(ctx context.Context, workload *v1alpha1.WorkloadAp
 
 // tearDown returns nil once no Application is left.
 func (p *pass) tearDown(ctx context.Context) error {
+	if applications, err := p.listLive(ctx); err != nil || len(applications) == 0 {
+		return err
+	}
 	if !p.home.Serving() {
 		return status.Undecided("connecting to ArgoCDInstance %s", p.home.Instance)
 	}

@@ -49,7 +49,7 @@ func (p *pass) findCause(ctx context.Context, suspect rollout.Suspect) (*diagnos
 	if suspect.Cluster.Server == argocd.InClusterServer {
 		// Whoever can write an Application can list anything in it, and this reads with the operator's rights.
 		resources = slices.DeleteFunc(resources, func(resource argocd.Resource) bool {
-			return resource.Namespace != p.home.Namespace && !p.Trust.Trusts(p.home.Instance.Namespace)
+			return resource.Namespace != p.home.Namespace && !p.Trust.Administers(p.instance)
 		})
 		return firstCause(ctx, p.home.Live, resources)
 	}

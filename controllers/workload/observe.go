@@ -20,12 +20,14 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/rollout"
 	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/tenancy"
 )
 
 // observe reads caches without copying, so all that it returns is read-only.
 func (p *pass) observe(ctx context.Context) (state rollout.State, err error) {
-	key := manifest.Key(p.workload)
-	state = rollout.State{Workload: p.workload, Home: p.home.Namespace, Causes: p.examiner.findings(key), Find: p.finder(ctx)}
+	key, granted := manifest.Key(p.workload), *p.workload
+	granted.Spec.Project = tenancy.Project(p.workload, p.instance)
+	state = rollout.State{Workload: &granted, Home: p.home.Namespace, Causes: p.examiner.findings(key), Find: p.finder(ctx)}
 	if state.Clusters, err = p.observeClusters(ctx, p.Cache, index.ByInstance.Is(p.home.Instance), client.UnsafeDisableDeepCopy); err != nil {
 		return state, err
 	}
@@ -39,7 +41,8 @@ func (p *pass) observe(ctx context.Context) (state rollout.State, err error) {
 	if state.Peers, err = p.observePeers(ctx); err != nil {
 		return state, err
 	}
-	if name := p.workload.Spec.Project; name != "" {
+	// A tenant stays in its project even when that is gone.
+	if name := granted.Spec.Project; name != "" && key.Namespace == p.instance.Namespace {
 		project := manifest.Stub(argocd.ProjectKind, p.home.Namespace, name)
 		state.ProjectGone = apply.Absent(p.home.Cache.Get(ctx, manifest.Key(project), project))
 	}

@@ -43,6 +43,8 @@ type pass struct {
 	*Controller
 	workload *v1alpha1.WorkloadApp
 	home     *home.Home
+	// instance is nil in a pass that only orphans.
+	instance *v1alpha1.ArgoCDInstance
 	applier  *apply.Applier
 	journal  *status.Journal
 	// stored lists the workload's ControllerRevisions.
@@ -63,11 +65,10 @@ func (c *Controller) Sync(ctx context.Context, workload *v1alpha1.WorkloadApp, j
 		return status.Of(err)
 	}
 	p := c.begin(workload, target.Home, journal)
-	var invalid error
+	p.instance = target.Resource
+	var invalid *status.Outcome
 	plan, err := p.plan(ctx, func(state rollout.State) (plan *rollout.Plan) {
-		if plan, invalid = rollout.Next(state); invalid != nil {
-			return rollout.Standstill(state)
-		}
+		plan, invalid = p.decide(state)
 		return plan
 	})
 	if err != nil {
@@ -82,9 +83,21 @@ func (c *Controller) Sync(ctx context.Context, workload *v1alpha1.WorkloadApp, j
 	}
 	outcome := conclude(plan)
 	if invalid != nil {
-		outcome = status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", invalid)
+		outcome = invalid
 	}
 	return p.schedule(outcome, plan).RecheckAfter(c.examiner.examine(manifest.Key(workload), plan.Suspects, p.findCause))
+}
+
+// decide also returns why the spec is refused, if it is.
+func (p *pass) decide(state rollout.State) (*rollout.Plan, *status.Outcome) {
+	if err := tenancy.CheckWorkload(p.workload, p.instance); err != nil {
+		return rollout.Standstill(state), status.Stalled(v1alpha1.ReasonNotPermitted, "%v", err)
+	}
+	plan, err := rollout.Next(state)
+	if err != nil {
+		return rollout.Standstill(state), status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
+	}
+	return plan, nil
 }
 
 // plan decides again from a live list of clusters before it deletes any workload.

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -42,10 +41,14 @@ func Kinds() []schema.GroupVersionKind {
 }
 
 // open prepares a home. It makes no request: informers start in run.
-func (r *Registry) open(instance types.NamespacedName) (*Home, error) {
-	home := &Home{Instance: instance, Namespace: instance.Namespace, Live: r.live, crdChanged: make(chan struct{}, 1)}
+func open(e *entry, via access) (*Home, error) {
+	instance := e.instance
+	home := &Home{
+		Instance: instance, Namespace: e.namespace, Remote: via.remote, Live: via.live,
+		access: via, instanceUID: e.uid, crdChanged: make(chan struct{}, 1),
+	}
 	own := cache.ByObject{Label: labels.SelectorFromSet(manifest.InstanceOwner.Labels(instance))}
-	options := r.cacheOptions(home)
+	options := home.cacheOptions()
 	options.ByObject = map[client.Object]cache.ByObject{
 		manifest.Stub(manifest.ClusterRole, "", ""):        own,
 		manifest.Stub(manifest.ClusterRoleBinding, "", ""): own,
@@ -53,19 +56,19 @@ func (r *Registry) open(instance types.NamespacedName) (*Home, error) {
 		manifest.Stub(manifest.CRD, "", ""):                {Label: labels.SelectorFromSet(labels.Set{"app.kubernetes.io/part-of": "argocd"})},
 	}
 	var err error
-	if home.cache, err = cache.New(r.cluster.GetConfig(), options); err != nil {
+	if home.cache, err = cache.New(via.config, options); err != nil {
 		return nil, fmt.Errorf("making the cache of %s: %w", instance, err)
 	}
 	home.Cache = home.cache
 	return home, nil
 }
 
-func (r *Registry) cacheOptions(home *Home) cache.Options {
+func (h *Home) cacheOptions() cache.Options {
 	return cache.Options{
-		HTTPClient:                  r.cluster.GetHTTPClient(),
-		Scheme:                      r.cluster.GetScheme(),
-		Mapper:                      r.cluster.GetRESTMapper(),
-		DefaultNamespaces:           map[string]cache.Config{home.Namespace: {}},
+		HTTPClient:                  h.http,
+		Scheme:                      h.scheme,
+		Mapper:                      h.mapper,
+		DefaultNamespaces:           map[string]cache.Config{h.Namespace: {}},
 		DefaultTransform:            slim,
 		ReaderFailOnMissingInformer: true,
 	}
@@ -93,7 +96,7 @@ func (r *Registry) run(ctx context.Context, home *Home) error {
 		}
 		delay := crdRecheck
 		if !apply.Absent(err) && ctx.Err() == nil {
-			log.FromContext(ctx).Error(err, "cannot watch Argo CD's kinds", "instance", home.Instance)
+			log.FromContext(ctx).Error(err, "cannot watch Argo CD's kinds")
 			delay = time.Second
 		} else if !home.crdsMissing.Swap(true) {
 			r.notify(Event{Home: home})
@@ -131,10 +134,9 @@ func (r *Registry) watchArgoCD(ctx context.Context, home *Home) error {
 	if _, err := home.Live.RESTMapper().RESTMapping(argocd.GroupVersion.WithKind("ApplicationSet").GroupKind(), argocd.GroupVersion.Version); err != nil {
 		return err
 	}
-	options := r.cacheOptions(home)
 	var err error
-	home.Applications, err = client.New(r.cluster.GetConfig(), client.Options{
-		HTTPClient: options.HTTPClient, Scheme: options.Scheme, Mapper: options.Mapper,
+	home.Applications, err = client.New(home.config, client.Options{
+		HTTPClient: home.http, Scheme: home.scheme, Mapper: home.mapper,
 		FieldOwner: manifest.WorkloadOwner.FieldManager,
 		Cache:      &client.CacheOptions{Reader: home.cache, EnableReadYourWritesConsistency: new(true)},
 	})

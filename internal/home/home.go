@@ -23,6 +23,8 @@ import (
 type Home struct {
 	Instance  types.NamespacedName
 	Namespace string
+	// Remote is true when the instance reaches it through spec.home.
+	Remote bool
 
 	// Live reads from and writes to the API server.
 	Live client.Client
@@ -35,6 +37,8 @@ type Home struct {
 	// Registering is held from checking that a cluster's name and address are free to publishing them.
 	Registering sync.Mutex
 
+	access
+	instanceUID types.UID
 	cache       cache.Cache
 	synced      atomic.Bool
 	serving     atomic.Bool

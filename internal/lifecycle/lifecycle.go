@@ -33,6 +33,8 @@ type Resource interface {
 // Steps is what differs between the kinds. Sync and Finalize may fill in the
 // resource's status, except for Ready, Reconciling and Stalled.
 type Steps[T Resource] interface {
+	// Revoke takes away the rights that the resource's namespace no longer has. Its author cannot prevent that by suspending it.
+	Revoke(ctx context.Context, resource T, journal *status.Journal) error
 	// Sync brings the world in line with the spec.
 	Sync(ctx context.Context, resource T, journal *status.Journal) *status.Outcome
 	// Finalize undoes Sync. The finalizer is removed once it returns nil.
@@ -90,7 +92,9 @@ func (r *Reconciler[T]) Reconcile(ctx context.Context, request reconcile.Request
 // run returns nil when a deleted resource may go.
 func (r *Reconciler[T]) run(ctx context.Context, resource T, journal *status.Journal) *status.Outcome {
 	var outcome *status.Outcome
-	switch {
+	switch err := r.revoke(ctx, resource, journal); {
+	case err != nil:
+		outcome = status.Of(err)
 	case resource.GetDeletionTimestamp() != nil:
 		if err := r.finalize(ctx, resource, journal); err != nil {
 			outcome = status.Of(err)
@@ -104,6 +108,14 @@ func (r *Reconciler[T]) run(ctx context.Context, resource T, journal *status.Jou
 		return status.Undecided("the operator is restarting")
 	}
 	return outcome
+}
+
+// revoke leaves a deletion that may go ahead to Finalize, which removes all the same and more.
+func (r *Reconciler[T]) revoke(ctx context.Context, resource T, journal *status.Journal) error {
+	if resource.GetDeletionTimestamp() != nil && !resource.Suspended() {
+		return nil
+	}
+	return r.Steps.Revoke(ctx, resource, journal)
 }
 
 func (r *Reconciler[T]) finalize(ctx context.Context, resource T, journal *status.Journal) error {

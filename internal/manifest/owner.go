@@ -43,6 +43,12 @@ var DiscoveryOwner = OwnerKind{
 	NameLabel: v1alpha1.LabelDiscoveredBy, NamespaceLabel: v1alpha1.LabelDiscoveredByNamespace,
 }
 
+// HomeOwner marks the operator's account in an instance's remote home, and the Secret that holds its token.
+var HomeOwner = OwnerKind{
+	Kind: "ArgoCDInstance", FieldManager: "argofleet-home", HashAnnotation: v1alpha1.AnnotationHomeHash,
+	NameLabel: v1alpha1.LabelHome, NamespaceLabel: v1alpha1.LabelHomeNamespace,
+}
+
 // OwnerKinds lists the kinds that own objects.
 func OwnerKinds() []OwnerKind { return []OwnerKind{InstanceOwner, ClusterOwner, WorkloadOwner} }
 

@@ -18,25 +18,36 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 )
 
-const (
-	// Namespace is where the account lives.
-	Namespace = metav1.NamespaceSystem
-	// usualName is what the argocd CLI calls the account too.
-	usualName = "argocd-manager"
+// Namespace is where the account lives.
+const Namespace = metav1.NamespaceSystem
+
+// User is who an account is for.
+type User struct {
+	// Name is for messages.
+	Name    string
+	account string
+	owner   manifest.OwnerKind
+}
+
+// The users of accounts. Argo CD's has the name that the argocd CLI gives it too.
+var (
+	ArgoCD   = User{Name: "Argo CD", account: "argocd-manager", owner: manifest.ClusterOwner}
+	Operator = User{Name: "the operator", account: "argofleet-home", owner: manifest.HomeOwner}
 )
 
-// Registration is one ManagedCluster's account on one cluster.
+// Registration is one resource's account on one cluster.
 type Registration struct {
-	id      string
-	cluster client.Client
-	applier *apply.Applier
+	id        string
+	usualName string
+	cluster   client.Client
+	applier   *apply.Applier
 }
 
 // New returns the registration with this ID, to be reached through cluster.
-func New(cluster client.Client, owner types.NamespacedName, id string, changed func(verb, object string)) *Registration {
-	return &Registration{id: id, cluster: cluster, applier: &apply.Applier{
+func New(cluster client.Client, user User, owner types.NamespacedName, id string, changed func(verb, object string)) *Registration {
+	return &Registration{id: id, usualName: user.account, cluster: cluster, applier: &apply.Applier{
 		Live:        cluster,
-		Kind:        manifest.ClusterOwner,
+		Kind:        user.owner,
 		Owner:       owner,
 		ExtraLabels: map[string]string{v1alpha1.LabelRegistration: id},
 		Changed:     func(verb, object string) { changed(verb, "the cluster's "+object) },
@@ -72,7 +83,7 @@ func (r *Registration) Ensure(ctx context.Context, wanted Grant, previous *Grant
 
 // chooseName keeps a name once it is in use, and never takes one from another Argo CD.
 func (r *Registration) chooseName(ctx context.Context, wanted Grant, granted []manifest.Object) (string, error) {
-	unique := usualName + "-" + r.id
+	unique := r.usualName + "-" + r.id
 	accounts, err := r.applier.Owned(ctx, r.cluster, Namespace, manifest.ServiceAccount)
 	if err != nil {
 		return "", err
@@ -82,15 +93,15 @@ func (r *Registration) chooseName(ctx context.Context, wanted Grant, granted []m
 			return unique, nil
 		}
 	}
-	roles, bindings := wanted.objects(usualName)
+	roles, bindings := wanted.objects(r.usualName)
 	if err = r.applier.Check(ctx, append(roles, bindings...)...); err == nil {
 		// Of two that race for the name, an apply would let both win.
-		err = r.applier.Create(ctx, serviceAccount(usualName))
+		err = r.applier.Create(ctx, serviceAccount(r.usualName))
 	}
 	if _, taken := errors.AsType[*apply.ForeignError](err); taken {
 		return unique, nil
 	}
-	return usualName, err
+	return r.usualName, err
 }
 
 func serviceAccount(name string) *corev1.ServiceAccount {

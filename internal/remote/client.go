@@ -43,6 +43,23 @@ type Client struct {
 // Connect builds a client by hand, with no redirects, no discovery and no proxy but the
 // connection's own. It makes no request.
 func (g Guard) Connect(to connection.Connection) (*Client, error) {
+	config, transport, err := g.transport(to)
+	if err != nil {
+		return nil, err
+	}
+	httpClient, err := authenticate(config, bounded{transport})
+	if err != nil {
+		return nil, err
+	}
+	httpClient.Timeout = requestTimeout
+	typed, err := client.New(config, client.Options{HTTPClient: httpClient, Scheme: scheme.Scheme, Mapper: staticMapper()})
+	if err != nil {
+		return nil, fmt.Errorf("making a client: %w", err)
+	}
+	return &Client{Client: typed, connection: to, http: httpClient, transport: transport}, nil
+}
+
+func (g Guard) transport(to connection.Connection) (*rest.Config, *http.Transport, error) {
 	config := &rest.Config{
 		Host:            to.Server,
 		BearerToken:     to.Token,
@@ -54,7 +71,7 @@ func (g Guard) Connect(to connection.Connection) (*Client, error) {
 	}
 	tlsConfig, err := rest.TLSConfigFor(config)
 	if err != nil {
-		return nil, fmt.Errorf("preparing TLS: %w", err)
+		return nil, nil, fmt.Errorf("preparing TLS: %w", err)
 	}
 	transport := &http.Transport{
 		DialContext:         (&net.Dialer{Timeout: requestTimeout, Control: g.control}).DialContext,
@@ -62,23 +79,15 @@ func (g Guard) Connect(to connection.Connection) (*Client, error) {
 		TLSHandshakeTimeout: requestTimeout,
 		IdleConnTimeout:     requestTimeout,
 	}
-	if err := useProxy(transport, to.ProxyURL); err != nil {
-		return nil, err
-	}
-	authenticated, err := rest.HTTPWrappersForConfig(config, bounded{transport})
+	return config, transport, useProxy(transport, to.ProxyURL)
+}
+
+func authenticate(config *rest.Config, transport http.RoundTripper) (*http.Client, error) {
+	authenticated, err := rest.HTTPWrappersForConfig(config, transport)
 	if err != nil {
 		return nil, fmt.Errorf("preparing the credential: %w", err)
 	}
-	httpClient := &http.Client{
-		Transport:     authenticated,
-		Timeout:       requestTimeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirect },
-	}
-	typed, err := client.New(config, client.Options{HTTPClient: httpClient, Scheme: scheme.Scheme, Mapper: staticMapper()})
-	if err != nil {
-		return nil, fmt.Errorf("making a client: %w", err)
-	}
-	return &Client{Client: typed, connection: to, http: httpClient, transport: transport}, nil
+	return &http.Client{Transport: authenticated, CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirect }}, nil
 }
 
 // Close drops the client's connections.

@@ -121,6 +121,7 @@ type watch struct {
 	connection connection.Connection
 	last       Probe
 	stop       context.CancelFunc
+	doubt      chan struct{}
 }
 
 // Start implements a controller's source.
@@ -152,9 +153,18 @@ func (p *Prober) Last(subject Subject, to connection.Connection) Probe {
 		}
 		current.stop()
 	}
-	p.watches[subject] = &watch{connection: to}
+	p.watches[subject] = &watch{connection: to, doubt: make(chan struct{}, 1)}
 	p.start(subject, p.watches[subject])
 	return Probe{}
+}
+
+// Doubt probes a subject again at once, if it was last found to work.
+func (p *Prober) Doubt(subject Subject) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if current := p.watches[subject]; current != nil && current.last.Health == Administrator && len(current.doubt) == 0 {
+		current.doubt <- struct{}{}
+	}
 }
 
 // Forget stops probing a subject, and drops its credential from memory.
@@ -190,6 +200,7 @@ func (p *Prober) run(ctx context.Context, w *watch, wake func()) {
 		}
 		select {
 		case <-time.After(wait.Jitter(delay, 0.1)):
+		case <-w.doubt:
 		case <-ctx.Done():
 			return
 		}

@@ -16,6 +16,27 @@ import (
 type Policy struct {
 	// Trusted lists the namespaces whose authors are cluster administrators.
 	Trusted []string
+	// Watched lists the namespaces whose resources are served. Empty means all.
+	Watched []string
+}
+
+// Watches reports whether the resources in a namespace are served.
+func (p Policy) Watches(namespace string) bool {
+	return len(p.Watched) == 0 || slices.Contains(p.Watched, namespace)
+}
+
+// CheckWatched refuses a reference into a namespace that is not served.
+func (p Policy) CheckWatched(namespace string) error {
+	if p.Watches(namespace) {
+		return nil
+	}
+	return fmt.Errorf("this operator does not watch namespace %q; a cluster administrator can add it to --watch-namespaces", namespace)
+}
+
+// Administers reports whether an instance's author is an administrator of its home. In
+// another cluster all is done with an account that the author's own credential made.
+func (p Policy) Administers(instance *v1alpha1.ArgoCDInstance) bool {
+	return instance.Spec.Home != nil || p.Trusts(instance.Namespace)
 }
 
 // Trusts reports whether the authors in a namespace are cluster administrators.
@@ -25,10 +46,10 @@ func (p Policy) Trusts(namespace string) bool {
 
 // CheckInstance refuses what an instance's spec asks for and its namespace may not have.
 func (p Policy) CheckInstance(instance *v1alpha1.ArgoCDInstance) error {
-	if instance.Spec.Scope == v1alpha1.ScopeCluster {
+	if instance.Spec.Scope == v1alpha1.ScopeCluster && !p.Administers(instance) {
 		return p.require(instance.Namespace, "scope: Cluster")
 	}
-	if instance.Spec.Adopt {
+	if instance.Spec.Adopt && !p.Administers(instance) {
 		return p.require(instance.Namespace, "adopt")
 	}
 	if slices.ContainsFunc(instance.Spec.Repositories, func(repository v1alpha1.Repository) bool { return repository.ECR != nil }) {
@@ -46,7 +67,10 @@ func (p Policy) CheckDiscovery(instance *v1alpha1.ArgoCDInstance) error {
 		if err := p.require(instance.Namespace, "discovery in another namespace"); err != nil {
 			return err
 		}
-		if !registersClusters(instance, rule.Namespace) {
+		if err := p.CheckWatched(rule.Namespace); err != nil {
+			return err
+		}
+		if !tenantIn(instance, rule.Namespace).RegisterClusters {
 			return fmt.Errorf("discovery in namespace %q needs an entry for it in spec.tenants, with registerClusters: true", rule.Namespace)
 		}
 	}
@@ -67,10 +91,10 @@ func (p Policy) CheckDownload(namespace, version string) error {
 }
 
 // CheckPatched refuses patches to roles and bindings, which the operator would apply with its own rights.
-func (p Policy) CheckPatched(namespace string, patched []manifest.Object) error {
+func (p Policy) CheckPatched(instance *v1alpha1.ArgoCDInstance, patched []manifest.Object) error {
 	for _, object := range patched {
-		if manifest.KindOf(object).Group == rbacv1.GroupName {
-			return p.require(namespace, "a patch to "+manifest.Describe(object))
+		if manifest.KindOf(object).Group == rbacv1.GroupName && !p.Administers(instance) {
+			return p.require(instance.Namespace, "a patch to "+manifest.Describe(object))
 		}
 	}
 	return nil
@@ -78,13 +102,12 @@ func (p Policy) CheckPatched(namespace string, patched []manifest.Object) error 
 
 // CheckObjects is the last word before anything is applied. It looks at the
 // final objects, so that no field can get around it.
-func (p Policy) CheckObjects(namespace string, objects []manifest.Object) error {
+func (p Policy) CheckObjects(instance *v1alpha1.ArgoCDInstance, objects []manifest.Object) error {
 	for _, object := range objects {
-		if manifest.ClusterScoped(manifest.KindOf(object)) {
-			if err := p.require(namespace, manifest.Describe(object)); err != nil {
-				return err
-			}
-		} else if object.GetNamespace() != namespace {
+		switch clusterScoped := manifest.ClusterScoped(manifest.KindOf(object)); {
+		case clusterScoped && !p.Administers(instance):
+			return p.require(instance.Namespace, manifest.Describe(object))
+		case !clusterScoped && object.GetNamespace() != instance.HomeNamespace():
 			return fmt.Errorf("%s would be in namespace %q, and an instance writes only to its own", manifest.Describe(object), object.GetNamespace())
 		}
 	}

@@ -135,6 +135,13 @@ func (o *Operator) Start(ctx context.Context) error {
 	})
 }
 
+// AddArgs adds arguments for its next start.
+func (o *Operator) AddArgs(args ...string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.options.Args = slices.Concat(o.options.Args, args)
+}
+
 // Stop sends SIGTERM and waits. It is an error if the operator had crashed, exits
 // badly or has reported a data race. Stopping a stopped operator does nothing.
 func (o *Operator) Stop() error {

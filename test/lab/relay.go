@@ -17,8 +17,9 @@ type Relay struct {
 	upstream string
 	mu       sync.Mutex
 	// open ends when the relay is cut, and takes its connections with it.
-	open context.Context
-	cut  context.CancelFunc
+	open        context.Context
+	cut         context.CancelFunc
+	connections int
 }
 
 // StartRelay listens on a new loopback port, and passes connections to the API server.
@@ -58,10 +59,18 @@ func (r *Relay) Mend() {
 	}
 }
 
+// Connections counts those that were ever made to it.
+func (r *Relay) Connections() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.connections
+}
+
 func (r *Relay) serve(client net.Conn) {
 	defer func() { _ = client.Close() }()
 	r.mu.Lock()
 	open := r.open
+	r.connections++
 	r.mu.Unlock()
 	server, err := new(net.Dialer).DialContext(open, "tcp", r.upstream)
 	if err != nil {

@@ -128,7 +128,7 @@ func TestATenantRegistersClustersAndNothingMore(t *testing.T) {
 	name := clusterStatus(tenant, "prod").SecretName
 	rig.Equal(t, "where its Secrets are", fmt.Sprint(home.Exists(manifest.Secret, name), home.Exists(manifest.Secret, "for-tools"), tenant.Exists(manifest.Secret, "for-tools")), "true false true")
 
-	// A former tenant keeps what it had, and can still clean up.
+	// A former tenant can still clean up.
 	home.Apply(rig.Instance())
 	tenant.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonNotPermitted)
 	rig.Equal(t, "the cluster Secret existing", home.Exists(manifest.Secret, name), true)

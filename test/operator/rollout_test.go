@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/manifest"
@@ -64,12 +66,12 @@ func TestAWaitingApplicationComesBackAsItWasAndRecordsDoNotPileUp(t *testing.T) 
 	}
 	home.Delete(argocd.ApplicationKind, applicationOf(home, "web").Name)
 	rig.Becomes(t, "web's path", "v1", func() string { return applicationOf(home, "web").Spec.Source.Path })
-	records := func() int { return len(home.List(manifest.ControllerRevision, nil)) }
+	records := func() int {
+		return len(home.List(manifest.ControllerRevision, map[string]string{v1alpha1.LabelWorkload: "platform"}))
+	}
 	rig.Becomes(t, "the number of records: a ledger, v1 and v3", 3, records)
 
-	for _, record := range home.List(manifest.ControllerRevision, nil) {
-		home.Delete(manifest.ControllerRevision, record.GetName())
-	}
+	rig.Must(t, home.Cluster.Client.DeleteAllOf(t.Context(), manifest.Stub(manifest.ControllerRevision, "", ""), client.InNamespace(home.Name)))
 	home.Patch(rig.ClusterKind, "prod", "metadata: {labels: {any: change}}")
 	rig.Becomes(t, "the number of records after their loss", 2, records)
 	rig.Equal(t, "web's path", applicationOf(home, "web").Spec.Source.Path, "v1")

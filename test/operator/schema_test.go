@@ -75,7 +75,7 @@ func TestTheSchemaRefusesByName(t *testing.T) {
 func TestTheSchemaAcceptsEveryExample(t *testing.T) {
 	t.Parallel()
 	namespace := shared.Namespace(t)
-	for _, pattern := range []string{"../../examples/*.yaml", "../../config/samples/[^k]*.yaml", "../../README.md", "../../docs/*.md"} {
+	for _, pattern := range []string{"../../examples/*.yaml", "../../examples/*/*.yaml", "../../config/samples/[^k]*.yaml", "../../README.md", "../../docs/*.md"} {
 		files, err := filepath.Glob(pattern)
 		if err != nil || len(files) == 0 {
 			t.Fatalf("%s matches no file: %v", pattern, err)

@@ -38,8 +38,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: ArgoCDInstance installs Argo CD into its own namespace, and keeps
-          it as described.
+        description: ArgoCDInstance installs Argo CD into its own namespace or another
+          cluster, and keeps it as described.
         properties:
           apiVersion:
             description: |-
@@ -153,7 +153,7 @@ spec:
                 type: object
               adopt:
                 description: Adopt takes over an Argo CD that is already in the namespace.
-                  It needs a trusted namespace.
+                  In this cluster it needs a trusted namespace.
                 type: boolean
               components:
                 description: Components shapes each of Argo CD's workloads.
@@ -1195,7 +1195,7 @@ spec:
               deletionTimeout:
                 description: |-
                   DeletionTimeout is how long deletion waits for Applications that are being
-                  deleted, and then for the load balancer. Default: 10m.
+                  deleted, for the load balancer, and for a home that does not answer. Default: 10m.
                 maxLength: 24
                 type: string
                 x-kubernetes-validations:
@@ -1305,6 +1305,145 @@ spec:
                       Redis behind HAProxy. It needs three nodes.
                     type: boolean
                 type: object
+              home:
+                description: Home installs Argo CD into another cluster. It cannot
+                  be added or removed later.
+                properties:
+                  connection:
+                    description: Connection says how to reach the cluster. Its credential
+                      only makes the operator's own account there.
+                    properties:
+                      eks:
+                        description: EKS names an EKS cluster. It supplies whatever
+                          the Secret does not.
+                        properties:
+                          credentialsSecretRef:
+                            description: 'CredentialsSecretRef holds AWS keys. Default:
+                              the operator''s own identity, which needs a trusted
+                              namespace.'
+                            properties:
+                              name:
+                                description: Name of the Secret.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          externalID:
+                            description: ExternalID is passed when that role is assumed.
+                            maxLength: 1224
+                            type: string
+                          name:
+                            description: Name of the cluster.
+                            maxLength: 100
+                            pattern: ^[0-9A-Za-z][-_0-9A-Za-z]*$
+                            type: string
+                          region:
+                            description: Region of the cluster, such as eu-west-1.
+                            maxLength: 32
+                            pattern: ^[a-z]+(-[a-z]+)+-[0-9]+$
+                            type: string
+                          roleARN:
+                            description: RoleARN is a role to assume.
+                            maxLength: 2048
+                            pattern: ^(arn:[-a-z]+:iam::[0-9]{12}:role/[!-~]+)?$
+                            type: string
+                        required:
+                        - name
+                        - region
+                        type: object
+                      inCluster:
+                        description: InCluster means the cluster that the instance's
+                          Argo CD runs in.
+                        type: object
+                      proxyURL:
+                        description: ProxyURL is an http, https or socks5 proxy, for
+                          the operator and for Argo CD.
+                        maxLength: 2048
+                        type: string
+                      secretRef:
+                        description: SecretRef names a Secret in this namespace that
+                          holds a kubeconfig, or an address and a credential as loose
+                          keys.
+                        properties:
+                          context:
+                            description: 'Context of the kubeconfig to use. Default:
+                              its current context, or its only one.'
+                            maxLength: 4096
+                            type: string
+                          key:
+                            description: |-
+                              Key that holds the kubeconfig. Default: the first of kubeconfig, value,
+                              config, admin.conf and value.yaml that is not empty, or else the only kubeconfig.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]*$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      server:
+                        description: Server overrides the Secret's address.
+                        maxLength: 2048
+                        type: string
+                      tlsServerName:
+                        description: TLSServerName is the name to expect in the server's
+                          certificate.
+                        maxLength: 253
+                        type: string
+                      tokenSecretRef:
+                        description: TokenSecretRef names a token to use in place
+                          of the Secret's own credential.
+                        properties:
+                          key:
+                            description: 'Key that holds the token. Default: token.'
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]*$
+                            type: string
+                          name:
+                            description: Name of the Secret.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set secretRef, eks or both, or else inCluster alone
+                      rule: (has(self.secretRef) || has(self.eks)) != has(self.inCluster)
+                    - message: tokenSecretRef, server, tlsServerName and proxyURL
+                        go with secretRef
+                      rule: has(self.secretRef) || !(has(self.tokenSecretRef) || has(self.server)
+                        || has(self.tlsServerName) || has(self.proxyURL))
+                    - message: inCluster cannot be added or removed; create a new
+                        ManagedCluster instead
+                      rule: has(self.inCluster) == has(oldSelf.inCluster)
+                  namespace:
+                    description: 'Namespace to install into, created if missing. Default:
+                      argocd.'
+                    maxLength: 63
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - connection
+                type: object
+                x-kubernetes-validations:
+                - message: a home is another cluster; for this one, remove home
+                  rule: '!has(self.connection.inCluster)'
+                - message: home.namespace cannot be changed; create a new instance
+                    instead
+                  rule: '(has(self.__namespace__) ? self.__namespace__ : ''argocd'')
+                    == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ : ''argocd'')'
               imagePullSecrets:
                 description: ImagePullSecrets are given to every pod.
                 items:
@@ -1582,7 +1721,7 @@ spec:
               scope:
                 description: |-
                   Scope is Namespace (the default), under which Argo CD has the edit role in
-                  its own namespace only, or Cluster, which needs a trusted namespace.
+                  its own namespace only, or Cluster, which in this cluster needs a trusted namespace.
                 enum:
                 - Namespace
                 - Cluster
@@ -1660,6 +1799,12 @@ spec:
                       minLength: 1
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
+                    project:
+                      description: |-
+                        Project lets it hold WorkloadApps, whose Applications are always in this
+                        AppProject. That decides which repositories, clusters and namespaces it may use.
+                      maxLength: 253
+                      type: string
                     registerClusters:
                       description: RegisterClusters lets it hold ManagedClusters.
                         Their labels attract workloads, so this is a privilege.
@@ -1692,6 +1837,9 @@ spec:
             required:
             - version
             type: object
+            x-kubernetes-validations:
+            - message: home cannot be added or removed; create a new instance instead
+              rule: has(self.home) == has(oldSelf.home)
           status:
             default:
               observedGeneration: -1

@@ -1,0 +1,129 @@
+package instance
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/lifecycle"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+// Keeper keeps the operator's own account on the cluster of a remote home, and stores its token for the registry of homes.
+type Keeper interface {
+	// Keep returns a Ready outcome while the stored token works.
+	Keep(context.Context, *v1alpha1.ArgoCDInstance, *status.Journal) *status.Outcome
+	// Release removes the account and the token.
+	Release(context.Context, *v1alpha1.ArgoCDInstance, *status.Journal) error
+	// Doubt has the stored token tried again at once.
+	Doubt(types.NamespacedName)
+	Forget(types.NamespacedName)
+	SecretsRead(*v1alpha1.ArgoCDInstance) []types.NamespacedName
+	Wakes() source.Source
+}
+
+// syncRemote makes sure of the way into a remote home, and then installs as anywhere.
+func (c *Controller) syncRemote(ctx context.Context, instance *v1alpha1.ArgoCDInstance, journal *status.Journal) *status.Outcome {
+	key := manifest.Key(instance)
+	if c.Homes.Of(instance) == nil && c.Homes.Connecting(key).Reason == v1alpha1.ReasonCredentialRefused {
+		c.Keeper.Doubt(key)
+	}
+	credential := c.Keeper.Keep(ctx, instance, journal)
+	if c.Homes.Of(instance) == nil {
+		waiting := c.Homes.Connecting(key)
+		switch {
+		case credential.Kind != status.KindReady && credential.Kind != status.KindUndecided:
+			return homeOutcome(credential)
+		case waiting.Reason == v1alpha1.ReasonInstancePending:
+			waiting = status.Undecided("connecting to its home")
+		}
+		return waiting.RecheckAfter(credential.After)
+	}
+	outcome := c.sync(ctx, instance, journal)
+	if credential.Kind == status.KindFailed && outcome.Kind == status.KindReady {
+		return homeOutcome(credential)
+	}
+	return outcome.RecheckAfter(credential.After)
+}
+
+func homeOutcome(credential *status.Outcome) *status.Outcome {
+	credential.Message = "spec.home: " + credential.Message
+	return credential
+}
+
+// ensureNamespace leaves no label on what it creates. A namespace may come to hold anything, and so is never removed.
+func (p *pass) ensureNamespace(ctx context.Context) error {
+	if holder, err := p.home.Holder(ctx); !p.home.Remote || holder.Name != "" || err != nil {
+		return err
+	}
+	err := p.home.Live.Get(ctx, types.NamespacedName{Name: p.home.Namespace}, manifest.Stub(manifest.Namespace, "", ""))
+	if apierrors.IsNotFound(err) {
+		if err = p.home.Live.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: p.home.Namespace}}); err == nil {
+			p.journal.Changed("created", "Namespace "+p.home.Namespace)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("making sure of namespace %s: %w", p.home.Namespace, err)
+	}
+	return nil
+}
+
+// pruneOutputs is for a remote home. In any other, the outputs are among the home's own Secrets.
+func pruneOutputs(ctx context.Context, outputs *apply.Applier, keep []manifest.Object) error {
+	owned, err := outputs.Owned(ctx, outputs.Live, outputs.Owner.Namespace, manifest.Secret)
+	if err != nil {
+		return err
+	}
+	return outputs.Prune(ctx, owned, keep)
+}
+
+// finalizeRemote removes Argo CD, and then the account that it did that with.
+func (c *Controller) finalizeRemote(ctx context.Context, instance *v1alpha1.ArgoCDInstance, cause lifecycle.Cause, journal *status.Journal) error {
+	left := fmt.Sprintf("Argo CD is left running in namespace %s of its home, with the operator's account there", instance.HomeNamespace())
+	if cause == lifecycle.NamespaceTerminating {
+		journal.Warn(v1alpha1.EventLeftBehind, left)
+		return nil
+	} else if instance.Spec.DeletionPolicy == v1alpha1.InstanceOrphan {
+		return nil
+	}
+	p, err := c.begin(instance, journal)
+	if err == nil {
+		err = p.remove(ctx)
+	} else if outage := status.Of(err); outage.Kind != status.KindUndecided {
+		err = c.awaitHome(ctx, instance, journal, outage, left)
+	}
+	if err == nil {
+		err = pruneOutputs(ctx, c.outputsOf(instance, journal), nil)
+	}
+	if err != nil {
+		return err
+	}
+	// If this is cut short once the account is gone, the home refuses the token, and nothing there is waited for again.
+	instance.Status.Version = ""
+	return c.Keeper.Release(ctx, instance, journal)
+}
+
+// awaitHome gives up on a home that does not answer at deletionTimeout. Meanwhile it mends a token that is refused.
+func (c *Controller) awaitHome(ctx context.Context, instance *v1alpha1.ArgoCDInstance, journal *status.Journal, outage *status.Outcome, left string) error {
+	if instance.Status.Version == "" && outage.Reason != v1alpha1.ReasonUnreachable {
+		return nil
+	}
+	remaining := lifecycle.TimeLeft(instance.DeletionTimestamp, instance.Spec.DeletionTimeout)
+	if remaining <= 0 {
+		journal.Warn(v1alpha1.EventLeftBehind, left+": "+outage.Message)
+		return nil
+	}
+	if outage.Reason != v1alpha1.ReasonUnreachable {
+		c.Keeper.Doubt(manifest.Key(instance))
+		c.Keeper.Keep(ctx, instance, journal)
+	}
+	return status.Waiting(outage.Reason, "waiting until deletionTimeout to remove Argo CD: %s", outage.Message).RecheckAfter(remaining)
+}

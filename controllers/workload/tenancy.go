@@ -1,0 +1,33 @@
+package workload
+
+import (
+	"context"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+// Revoke orphans a former tenant's Applications, which would otherwise go on deploying its commits.
+func (c *Controller) Revoke(ctx context.Context, workload *v1alpha1.WorkloadApp, journal *status.Journal) error {
+	where := c.Homes.Refusing(ctx, workload)
+	if where == nil {
+		return nil
+	}
+	workload.Status = v1alpha1.WorkloadAppStatus{CommonStatus: workload.Status.CommonStatus}
+	c.examiner.examine(manifest.Key(workload), nil, nil)
+	p := c.begin(workload, where, journal)
+	if err := p.orphanAll(ctx); err != nil {
+		return err
+	}
+	return p.dropRecords(ctx)
+}
+
+func (p *pass) orphanAll(ctx context.Context) error {
+	applications, err := p.listLive(ctx)
+	if err != nil {
+		return err
+	}
+	return apply.Each(applications, func(application manifest.Object) error { return p.orphan(ctx, application) })
+}

@@ -1,0 +1,2 @@
+grafana:
+  defaultDashboardsTimezone: Europe/Dublin

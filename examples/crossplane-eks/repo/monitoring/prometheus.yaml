@@ -1,0 +1,3 @@
+prometheus:
+  prometheusSpec:
+    retention: 15d

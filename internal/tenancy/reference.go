@@ -1,0 +1,103 @@
+package tenancy
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// CheckTenant refuses a ManagedCluster or WorkloadApp from a namespace that the instance does not take that kind from.
+func CheckTenant(referrer metav1.Object, instance *v1alpha1.ArgoCDInstance) error {
+	namespace := referrer.GetNamespace()
+	_, isCluster := referrer.(*v1alpha1.ManagedCluster)
+	switch tenant := tenantIn(instance, namespace); {
+	case namespace == instance.Namespace:
+		return nil
+	case isCluster && !tenant.RegisterClusters:
+		return fmt.Errorf("ArgoCDInstance %s accepts no clusters from namespace %q; its owner can add that to spec.tenants, with registerClusters: true",
+			manifest.Key(instance), namespace)
+	case !isCluster && tenant.Project == "":
+		return fmt.Errorf("ArgoCDInstance %s accepts no WorkloadApps from namespace %q; its owner can add that to spec.tenants, with a project",
+			manifest.Key(instance), namespace)
+	default:
+		return nil
+	}
+}
+
+// CheckCluster refuses a tenant what is Argo CD's own: its cluster, its Secrets, its AWS identity or its capacity.
+func CheckCluster(cluster *v1alpha1.ManagedCluster, instance *v1alpha1.ArgoCDInstance) error {
+	field := ""
+	switch spec := &cluster.Spec; {
+	case spec.Connection.InCluster != nil:
+		field = "inCluster"
+	case spec.Adopt:
+		field = "adopt"
+	case spec.Credential.Mode == v1alpha1.CredentialIAM:
+		field = "mode IAM"
+	case spec.Shard != nil:
+		field = "shard"
+	}
+	return ownersOnly(field, cluster, instance)
+}
+
+// Project returns the project that a WorkloadApp's Applications are in, whatever it asks for. Empty means one of its own.
+func Project(workload *v1alpha1.WorkloadApp, instance *v1alpha1.ArgoCDInstance) string {
+	if workload.Namespace == instance.Namespace {
+		return workload.Spec.Project
+	}
+	return tenantIn(instance, workload.Namespace).Project
+}
+
+// CheckWorkload refuses a tenant the ways out of its project: another one, making Applications, and taking others' over.
+func CheckWorkload(workload *v1alpha1.WorkloadApp, instance *v1alpha1.ArgoCDInstance) error {
+	field := ""
+	switch spec := &workload.Spec; {
+	case spec.Project != "" && spec.Project != Project(workload, instance):
+		field = "choosing a project"
+	case spec.Adopt:
+		field = "adopt"
+	case anyForm(spec.Apps, func(app *v1alpha1.App) bool { return app.AppOfApps }):
+		field = "appOfApps"
+	case anyForm(spec.Apps, func(app *v1alpha1.App) bool { return app.ApplicationName != "" }):
+		field = "applicationName"
+	}
+	return ownersOnly(field, workload, instance)
+}
+
+// anyForm looks at each app, and at what each of its overrides sets, whichever clusters that picks today.
+func anyForm(apps []v1alpha1.App, holds func(*v1alpha1.App) bool) bool {
+	return slices.ContainsFunc(apps, func(app v1alpha1.App) bool {
+		return holds(&app) || slices.ContainsFunc(app.Overrides, func(override v1alpha1.Override) bool {
+			// Field by field, so that one which does not decode hides no other.
+			var fields map[string]json.RawMessage
+			var set v1alpha1.App
+			_ = json.Unmarshal(override.Patch.Raw, &fields)
+			_ = json.Unmarshal(fields["appOfApps"], &set.AppOfApps)
+			_ = json.Unmarshal(fields["applicationName"], &set.ApplicationName)
+			return holds(&set)
+		})
+	})
+}
+
+func ownersOnly(field string, referrer metav1.Object, instance *v1alpha1.ArgoCDInstance) error {
+	if field == "" || referrer.GetNamespace() == instance.Namespace {
+		return nil
+	}
+	return fmt.Errorf("%s is only for a resource in the instance's own namespace; someone who may write to namespace %q can create this one there",
+		field, instance.Namespace)
+}
+
+// tenantIn returns a blank tenant for a namespace that is none.
+func tenantIn(instance *v1alpha1.ArgoCDInstance, namespace string) v1alpha1.Tenant {
+	for _, tenant := range instance.Spec.Tenants {
+		if tenant.Namespace == namespace {
+			return tenant
+		}
+	}
+	return v1alpha1.Tenant{}
+}
