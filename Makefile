@@ -6,6 +6,8 @@ export AWS_EC2_METADATA_DISABLED := true
 # Everything but the race detector builds with these, and so shares one build cache.
 STATIC := CGO_ENABLED=0 GOFLAGS="$(shell go env GOFLAGS) -trimpath"
 GO := $(STATIC) go
+# Watching bcrypt's cipher, whose state is never shared, would make each password cost seconds.
+RACE := -race -gcflags=golang.org/x/crypto/blowfish=-race=false
 # $(call tool,NAME) is the path of a pinned program, which is built on first use.
 tool = "$$($(GO) run ./hack/tool $(1))"
 # sudo would otherwise hide Go and the caches.
@@ -14,6 +16,8 @@ AS_ROOT = sudo --preserve-env env 'PATH=$$PATH' 'HOME=$$HOME'
 GENERATED := api config docs/api.md internal/argocd
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
+# These tests drive bin/manager-race from outside, so it is there that the race detector belongs.
+DRIVERS := ./test/operator ./test/e2e
 
 .PHONY: help
 help: ## List the targets
@@ -28,9 +32,10 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 	@bin/demo $(if $(filter-out 0,$(KEEP)),--keep)
 
 .PHONY: test
-test: tools contract ## Run the contract test, then the unit, API-server and end-to-end tests with the race detector
-	go build -race -o bin/manager-race ./cmd/manager
-	go test -race -timeout 40m -parallel 6 $(TESTFLAGS) ./...
+test: tools contract ## Run the contract test, the unit tests, then the API-server and end-to-end tests, with the race detector
+	go build $(RACE) -o bin/manager-race ./cmd/manager
+	go test $(RACE) $(TESTFLAGS) $$(go list ./... | grep -vF $(DRIVERS:.%=-e %))
+	$(GO) test -timeout 40m -parallel 8 $(TESTFLAGS) $(DRIVERS)
 
 # The test cache cannot see test/samples, which these tests build. Vetting is left to lint.
 .PHONY: contract

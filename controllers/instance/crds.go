@@ -3,6 +3,7 @@ package instance
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"golang.org/x/mod/semver"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,6 +41,7 @@ func (p *pass) ensureCRD(ctx context.Context, crd install.CRD, version string) e
 	if p.home.Cache.Get(ctx, manifest.Key(live), live) == nil && live.DeletionTimestamp == nil && !behind(live, version) {
 		return nil
 	}
+	defer p.crdTurns.take(crd.Name)()
 	live = manifest.Stub(manifest.CRD, "", crd.Name)
 	err := p.home.Live.Get(ctx, manifest.Key(live), live)
 	switch {
@@ -54,6 +56,18 @@ func (p *pass) ensureCRD(ctx context.Context, crd install.CRD, version string) e
 		return fmt.Errorf("writing CRD %s: %w", crd.Name, err)
 	}
 	return nil
+}
+
+// crdTurns keeps instances that start together from each parsing and sending the same megabytes.
+type crdTurns struct {
+	byName sync.Map
+}
+
+func (t *crdTurns) take(name string) (release func()) {
+	stored, _ := t.byName.LoadOrStore(name, &sync.Mutex{})
+	turn, _ := stored.(*sync.Mutex)
+	turn.Lock()
+	return turn.Unlock
 }
 
 // adoptCRD takes over a CRD that was applied by hand. Otherwise the adopted Argo CD would outgrow it.

@@ -40,6 +40,7 @@ type Controller struct {
 	AWS      *eks.Service
 
 	passwords passwordMemo
+	crdTurns  crdTurns
 }
 
 // pass is one reconciliation of one instance.

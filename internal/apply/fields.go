@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,8 +47,9 @@ func (s fieldSet) covers(value any) bool {
 			}
 		}
 	case []any:
+		elements := s.elements()
 		for _, item := range value {
-			if !s.coversItem(item) {
+			if !slices.ContainsFunc(elements, func(e element) bool { return identifies(e.identity, item) && e.fields.covers(item) }) {
 				return false
 			}
 		}
@@ -55,15 +57,23 @@ func (s fieldSet) covers(value any) bool {
 	return true
 }
 
-func (s fieldSet) coversItem(item any) bool {
-	for element, inner := range s {
-		form, text, _ := strings.Cut(element, ":")
+// element is the record of one item of a list.
+type element struct {
+	identity any
+	fields   fieldSet
+}
+
+// elements decodes a list's keys once, where each of a container's many variables is looked for among them all.
+func (s fieldSet) elements() []element {
+	elements := make([]element, 0, len(s))
+	for key, fields := range s {
+		form, text, _ := strings.Cut(key, ":")
 		var identity any
-		if (form == "k" || form == "v") && json.Unmarshal([]byte(text), &identity) == nil && identifies(identity, item) && inner.covers(item) {
-			return true
+		if (form == "k" || form == "v") && json.Unmarshal([]byte(text), &identity) == nil {
+			elements = append(elements, element{identity, fields})
 		}
 	}
-	return false
+	return elements
 }
 
 // identifies tolerates keys that the item leaves to a default, such as a port's protocol.
@@ -83,6 +93,10 @@ func identifies(identity, item any) bool {
 
 // sameScalar compares as text, because one side's numbers are floats and the other's are not.
 func sameScalar(a, b any) bool {
+	textA, isTextA := a.(string)
+	if textB, isTextB := b.(string); isTextA && isTextB {
+		return textA == textB
+	}
 	return fmt.Sprint(a) == fmt.Sprint(b)
 }
 

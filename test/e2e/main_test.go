@@ -12,7 +12,7 @@ import (
 var shared rig.Rig
 
 func TestMain(m *testing.M) {
-	rig.Main(m, &shared, rig.Options{Nodes: true})
+	rig.Main(m, &shared, rig.Options{Nodes: true, StubApplicationSets: true})
 }
 
 // startArgoCD runs Argo CD as the instance in a namespace has configured it, until the test ends.

@@ -96,6 +96,10 @@ func (c *Cluster) apiServerCommand() command {
 		// No node lifecycle controller runs to lift the taint of a new node.
 		"--disable-admission-plugins=TaintNodesByCondition",
 		"--allow-privileged",
+		// These cost processor time, and serve only a crowded or monitored cluster.
+		"--enable-priority-and-fairness=false",
+		"--etcd-count-metric-poll-period=0",
+		"--feature-gates=SizeBasedListCostEstimate=false",
 		"--audit-policy-file="+c.path(auditPolicyFile),
 		"--audit-log-path="+c.path(auditLogFile),
 		"--audit-log-mode=blocking",

@@ -81,7 +81,7 @@ func (a *ArgoCD) startComponent(ctx context.Context, name string, ready probe, a
 	}
 	component := command{name: name, dir: a.dir, path: filepath.Join(a.path("bin"), name)}
 	component.args = slices.Concat(pod.args, args, []string{"--redis=" + a.redis})
-	component.env = slices.Concat(pod.env.list(), a.outsidePod(component.home(), kubeconfig).list())
+	component.env = slices.Concat([]string{lazyGC}, pod.env.list(), a.outsidePod(component.home(), kubeconfig).list())
 	running, err := a.cluster.lab.startReady(ctx, component, ready)
 	if err != nil {
 		return err

@@ -98,12 +98,12 @@ func (c *Cluster) Config() *rest.Config {
 // directory, and returns its standard output. An error holds all that it printed.
 func (c *Cluster) Kubectl(ctx context.Context, stdin string, args ...string) (string, error) {
 	kubectl := c.command("kubectl", args...)
-	kubectl.env = []string{"KUBECONFIG=" + c.KubeconfigPath}
+	kubectl.env = append(kubectl.env, "KUBECONFIG="+c.KubeconfigPath)
 	return c.lab.run(ctx, kubectl, stdin)
 }
 
 func (c *Cluster) command(tool string, args ...string) command {
-	return command{name: tool, dir: c.dir, path: c.tools[tool], args: args}
+	return command{name: tool, dir: c.dir, path: c.tools[tool], args: args, env: []string{lazyGC}}
 }
 
 func (c *Cluster) path(name string) string {

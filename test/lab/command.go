@@ -12,7 +12,11 @@ import (
 	"time"
 )
 
-const systemPath = "/usr/bin:/bin"
+const (
+	systemPath = "/usr/bin:/bin"
+	// lazyGC trades memory for the processor, which is what limits the tests. The operator keeps Go's default.
+	lazyGC = "GOGC=200"
+)
 
 // command is a program to run, cut off from the user's configuration and credentials.
 type command struct {

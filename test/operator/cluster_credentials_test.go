@@ -40,7 +40,7 @@ func dropSource(home *rig.Namespace) {
 
 func TestATokenRotatesItselfThroughEveryModeAndTheOldOnesAreRevoked(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	const output = "kubeconfigSecret: {name: for-tools}"
 	register(t, home, "prod", "", output)
 	dropSource(home)
@@ -77,7 +77,7 @@ func TestATokenRotatesItselfThroughEveryModeAndTheOldOnesAreRevoked(t *testing.T
 
 func TestATokenIsRotatedWhenItIsOld(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "prod", "")
 	// A pass that is under way would write back the record that it had read.
 	home.Settle()
@@ -92,7 +92,7 @@ func TestATokenIsRotatedWhenItIsOld(t *testing.T) {
 
 func TestAKubeconfigIsRestoredAndItsTokenGoesWithIt(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "prod", "")
 	home.Apply(rig.Remote("prod", "", "kubeconfigSecret: {name: prod-connection}"))
 	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonConflict, "Secret prod-connection already exists")
@@ -110,7 +110,7 @@ func TestAKubeconfigIsRestoredAndItsTokenGoesWithIt(t *testing.T) {
 
 func TestDestinationNamespacesLimitTheAccount(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	one, two := home.Name+"-one", home.Name+"-two"
 	access := register(t, home, "prod", "")
 	token := publishedToken(home)
@@ -142,7 +142,7 @@ func TestDestinationNamespacesLimitTheAccount(t *testing.T) {
 
 func TestASourceWithOnlyTheRightsThatAreNamedIsEnough(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	apps := shared.Target.In(t, home.Name).Create()
 	apps.Apply("{apiVersion: v1, kind: ServiceAccount, metadata: {name: owner}}")
 	token, err := shared.Target.Token(t.Context(), apps.Name, "owner")
@@ -164,7 +164,7 @@ func TestASourceWithOnlyTheRightsThatAreNamedIsEnough(t *testing.T) {
 
 func TestASourceThatIsRewrittenOrRemadeCausesNoWrite(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	home.Apply(rig.Connection("prod", ""), rig.Remote("prod", ""))
 	home.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonInvalidSecret, "empty")
 	access := register(t, home, "prod", "")
@@ -186,7 +186,7 @@ func TestASourceThatIsRewrittenOrRemadeCausesNoWrite(t *testing.T) {
 
 func TestLooseKeysAndOverridesMakeAConnection(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := shared.Target.Provision(t, home.Name)
 	cluster := func(connection string) string {
 		return rig.Resource(rig.ClusterKind.Kind, "name: prod", "instanceRef: {name: main}, connection: {secretRef: {name: outputs}, "+connection+"}")
@@ -203,7 +203,7 @@ func TestLooseKeysAndOverridesMakeAConnection(t *testing.T) {
 
 func TestARebuiltClusterIsRegisteredAgainWithANewToken(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "prod", "")
 	old, name := publishedToken(home), clusterStatus(home, "prod").SecretName
 	home.Apply(rig.Connection("prod", shared.Management.Provision(t, home.Name).Kubeconfig))

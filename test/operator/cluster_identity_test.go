@@ -15,7 +15,7 @@ import (
 
 func TestNameShardAndVarsReachTheSecretAndLeaveIt(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "other", "")
 	register(t, home, "prod", "", "displayName: 'Prod: EU'", "shard: 1", "vars: {region: 'yes: # text'}")
 	name := clusterStatus(home, "prod").SecretName
@@ -41,7 +41,7 @@ func TestNameShardAndVarsReachTheSecretAndLeaveIt(t *testing.T) {
 
 func TestAHandMadeClusterSecretIsAdoptedInPlace(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := shared.Target.Provision(t, home.Name)
 	home.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: by-hand, labels: {argocd.argoproj.io/secret-type: cluster, team: car}},
   stringData: {name: legacy, server: "%s/", project: car, config: '{"bearerToken":"old"}'}}`, access.Server))
@@ -68,7 +68,7 @@ func TestAHandMadeClusterSecretIsAdoptedInPlace(t *testing.T) {
 
 func TestAnOrphanedClusterStaysRegisteredAndCanBeTakenBack(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "prod", "", "deletionPolicy: Orphan")
 	token, name := publishedToken(home), clusterStatus(home, "prod").SecretName
 	home.Delete(rig.ClusterKind, "prod")
@@ -83,7 +83,7 @@ func TestAnOrphanedClusterStaysRegisteredAndCanBeTakenBack(t *testing.T) {
 
 func TestAnAccountThatAnotherArgoCDHasComeToUseIsLeft(t *testing.T) {
 	t.Parallel()
-	home, system := installed(t), shared.Target.In(t, "kube-system")
+	home, system := hosting(t), shared.Target.In(t, "kube-system")
 	register(t, home, "prod", "")
 	ours, account := publishedToken(home), strings.TrimPrefix(clusterStatus(home, "prod").ServiceAccount, "kube-system/")
 	system.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, type: kubernetes.io/service-account-token,

@@ -22,7 +22,7 @@ import (
 
 func TestEachFaultOfTheSourceIsNamedAndCanBeMended(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := shared.Target.Provision(t, home.Name)
 	powerless, err := shared.Target.Token(t.Context(), "default", "default")
 	rig.Must(t, err)
@@ -59,7 +59,7 @@ func TestEachFaultOfTheSourceIsNamedAndCanBeMended(t *testing.T) {
 
 func TestTheClusterSecretFollowsTheResource(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := register(t, home, "prod", "env: prod, ring: one, app.kubernetes.io/instance: parent")
 	report := clusterStatus(home, "prod")
 	cluster := published(home, report.SecretName)
@@ -85,7 +85,7 @@ func TestTheClusterSecretFollowsTheResource(t *testing.T) {
 
 func TestOnceRegisteredTheSourceIsNotNeeded(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := register(t, home, "prod", "")
 	report := clusterStatus(home, "prod")
 	before := rig.Find[corev1.Secret](home, report.SecretName).ResourceVersion
@@ -116,7 +116,7 @@ func awaitNoAccount(t *testing.T, home *rig.Namespace) {
 
 func TestARevokedTokenIsReplaced(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "prod", "")
 	report := clusterStatus(home, "prod")
 	revoked := published(home, report.SecretName).Config.BearerToken
@@ -128,7 +128,7 @@ func TestARevokedTokenIsReplaced(t *testing.T) {
 
 func TestANewEndpointUpdatesTheSameSecret(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "prod", "")
 	name := clusterStatus(home, "prod").SecretName
 	before := rig.Find[corev1.Secret](home, name).UID
@@ -141,7 +141,7 @@ func TestANewEndpointUpdatesTheSameSecret(t *testing.T) {
 
 func TestTheFirstToRegisterAServerKeepsIt(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := register(t, home, "first", "")
 	home.Apply(rig.Connection("second", strings.Replace(access.Kubeconfig, access.Server, strings.ToUpper(access.Server)+"/", 1)), rig.Remote("second", ""))
 	home.AwaitNotReady(rig.ClusterKind, "second", v1alpha1.ReasonConflict, "already registered by ManagedCluster "+home.Name+"/first")
@@ -152,7 +152,7 @@ func TestTheFirstToRegisterAServerKeepsIt(t *testing.T) {
 
 func TestTwoResourcesForOneServerMakeOneAccount(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	for _, name := range []string{"one", "two"} {
 		home.Apply(rig.Resource(rig.ClusterKind.Kind, "name: "+name, "instanceRef: {name: main}, connection: {secretRef: {name: both-connection}}"))
 		home.AwaitNotReady(rig.ClusterKind, name, v1alpha1.ReasonSecretNotFound)
@@ -188,7 +188,7 @@ func frontDoor(t *testing.T, access rig.Access) (kubeconfig string) {
 
 func TestASourceThatMovesToAnUnusableAddressCausesNoOutage(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := register(t, home, "prod", "")
 	tokens := func() string {
 		return rig.JSON(shared.Target.In(t, "kube-system").List(manifest.Secret, map[string]string{v1alpha1.LabelClusterNamespace: home.Name}))
@@ -204,7 +204,7 @@ func TestASourceThatMovesToAnUnusableAddressCausesNoOutage(t *testing.T) {
 
 func TestTwoRegistrationsOfOneClusterKeepTheirOwnAccounts(t *testing.T) {
 	t.Parallel()
-	leaving, staying := installed(t), installed(t)
+	leaving, staying := hosting(t), hosting(t)
 	register(t, leaving, "prod", "")
 	register(t, staying, "prod", "")
 	account := clusterStatus(staying, "prod").ServiceAccount
@@ -218,7 +218,7 @@ func TestTwoRegistrationsOfOneClusterKeepTheirOwnAccounts(t *testing.T) {
 
 func TestDeletionGivesUpOnAnUnreachableClusterAndSaysWhatIsLeft(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	access := register(t, home, "doomed", "", "deletionTimeout: 1h")
 	report := clusterStatus(home, "doomed")
 	access.Cut()
@@ -233,7 +233,7 @@ func TestDeletionGivesUpOnAnUnreachableClusterAndSaysWhatIsLeft(t *testing.T) {
 
 func TestDeadClustersHoldUpNeitherOthersNorTheirOwnDeletion(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	dead, err := shared.Lab.StartBlackHole()
 	rig.Must(t, err)
 	for i := range 100 {
@@ -253,7 +253,7 @@ func TestDeadClustersHoldUpNeitherOthersNorTheirOwnDeletion(t *testing.T) {
 
 func TestAnInstanceTakesNoResourcesFromAnotherNamespace(t *testing.T) {
 	t.Parallel()
-	home, outsider := installed(t), shared.Namespace(t)
+	home, outsider := hosting(t), shared.Namespace(t)
 	ref := fmt.Sprintf("instanceRef: {name: main, namespace: %s}", home.Name)
 	stillSilent := home.Settle()
 	outsider.Apply(

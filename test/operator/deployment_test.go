@@ -19,7 +19,7 @@ func TestTheManagersPodPassesRestrictedPodSecurity(t *testing.T) {
 
 func TestTheShippedSettingsTrustArgocdAndRefuseLoopback(t *testing.T) {
 	t.Parallel()
-	own := rig.New(t, rig.Options{})
+	own := rig.New(t, rig.Options{StubApplicationSets: true})
 	rig.Must(t, own.Operator.Stop())
 	var err error
 	own.Operator, err = own.Management.StartOperator(t.Context(), lab.OperatorOptions{Binary: "../../bin/manager-race", Args: []string{"--allow-loopback=false"}})

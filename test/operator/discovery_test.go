@@ -30,7 +30,7 @@ func awaitClusters(t *testing.T, namespace *rig.Namespace, want ...string) {
 
 func TestDiscoveryWritesOneClusterForEachServerAndKeepsWhatUsersAdd(t *testing.T) {
 	t.Parallel()
-	home := installed(t, `discovery: [{namePattern: "(.*)-connection", template: {labels: {env: "${1}"}, spec: {vars: {from: "${1}"}, kubeconfigSecret: {name: "${1}-out-connection"}}}}]`)
+	home := hosting(t, `discovery: [{namePattern: "(.*)-connection", template: {labels: {env: "${1}"}, spec: {vars: {from: "${1}"}, kubeconfigSecret: {name: "${1}-out-connection"}}}}]`)
 	prod, manual := shared.Target.Provision(t, home.Name), shared.Target.Provision(t, home.Name)
 	home.Apply(
 		rig.Secret("db-connection", "endpoint", "db.example.com", "port", "5432", "username", "u", "password", "p"),
@@ -70,7 +70,7 @@ func backdateUnreachable(t *testing.T, home *rig.Namespace, by time.Duration) {
 
 func TestADiscoveredClusterGoesOnlyWhenItsSecretIsGoneAndItHasBeenUnreachableForAnHour(t *testing.T) {
 	t.Parallel()
-	home := installed(t, `discovery: [{secretType: connection.crossplane.io/v1alpha1, namePattern: "(.*)-connection", template: {spec: {deletionTimeout: 1s}}}]`)
+	home := hosting(t, `discovery: [{secretType: connection.crossplane.io/v1alpha1, namePattern: "(.*)-connection", template: {spec: {deletionTimeout: 1s}}}]`)
 	access := shared.Target.Provision(t, home.Name)
 	home.Apply(rig.Connection("prod", access.Kubeconfig))
 	awaitClusters(t, home, "prod=prod-connection")

@@ -26,6 +26,15 @@ func installed(t *testing.T, fields ...string) *rig.Namespace {
 	return home
 }
 
+// hosting returns a new namespace whose instance is only there for clusters to be registered with.
+// It leaves out the parts of Argo CD that no ManagedCluster touches, which are most of the cost.
+func hosting(t *testing.T, fields ...string) *rig.Namespace {
+	t.Helper()
+	return installed(t, append(fields,
+		"components: {applicationSet: {enabled: false}, notifications: {enabled: false}}",
+		"patches: [{target: {kind: NetworkPolicy}, patch: '$patch: delete'}, {target: {kind: Deployment, name: 'argocd-(redis|repo-server)'}, patch: '$patch: delete'}]")...)
+}
+
 // register adds a ManagedCluster for a new address of the target, and waits until it is Ready.
 func register(t *testing.T, home *rig.Namespace, name, labels string, fields ...string) rig.Access {
 	t.Helper()

@@ -28,7 +28,7 @@ const (
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
 	deadline := time.Now().Add(patience)
-	for interval := pollInterval; ; interval = min(interval*11/10, time.Second) {
+	for interval := pollInterval; ; interval = min(interval*3/2, time.Second) {
 		err := check()
 		if err == nil {
 			return

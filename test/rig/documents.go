@@ -17,6 +17,16 @@ var (
 	WorkloadKind = v1alpha1.GroupVersion.WithKind("WorkloadApp")
 )
 
+const applicationSetStub = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: applicationsets.argoproj.io, labels: {app.kubernetes.io/part-of: argocd}}
+spec:
+  group: argoproj.io
+  scope: Namespaced
+  names: {kind: ApplicationSet, plural: applicationsets}
+  versions:
+  - {name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}`
+
 // Resource returns one of the operator's resources. The spec is the inside of a YAML flow mapping.
 func Resource(kind, metadata, spec string) string {
 	return fmt.Sprintf("{apiVersion: argofleet.io/v1alpha1, kind: %s, metadata: {%s}, spec: {%s}}", kind, metadata, spec)

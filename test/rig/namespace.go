@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -59,6 +60,10 @@ func (n *Namespace) Apply(documents ...string) {
 
 // TryApply is Apply for what may be refused. As with kubectl, an unknown field is an error.
 func (n *Namespace) TryApply(documents string, options ...client.PatchOption) error {
+	return n.apply(n.t.Context(), documents, options...)
+}
+
+func (n *Namespace) apply(ctx context.Context, documents string, options ...client.PatchOption) error {
 	options = append(options, client.FieldOwner("test"), client.ForceOwnership, client.FieldValidation(metav1.FieldValidationStrict))
 	for document := range strings.SplitSeq(documents, "\n---\n") {
 		object := &unstructured.Unstructured{}
@@ -70,7 +75,7 @@ func (n *Namespace) TryApply(documents string, options ...client.PatchOption) er
 		if err != nil {
 			return err
 		}
-		if err := n.Cluster.Client.Patch(n.t.Context(), object, client.RawPatch(types.ApplyPatchType, text), options...); err != nil {
+		if err := n.Cluster.Client.Patch(ctx, object, client.RawPatch(types.ApplyPatchType, text), options...); err != nil {
 			return err
 		}
 	}

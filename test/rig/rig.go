@@ -35,6 +35,9 @@ type Options struct {
 	Manager string
 	// Args are added to the operator's.
 	Args []string
+	// StubApplicationSets installs a tiny ApplicationSet CRD, which the operator then leaves alone. Nothing in the
+	// lab makes an ApplicationSet, and the real CRD is the greatest cost of a rig. Not for a test of Argo CD's CRDs.
+	StubApplicationSets bool
 }
 
 // Rig is a management cluster that runs the operator under its shipped RBAC, a cluster to manage, and Git.
@@ -87,6 +90,11 @@ func (r *Rig) start(ctx context.Context, options Options) (err error) {
 	starting.Go(func() (err error) {
 		if r.Management, err = startCluster(ctx, r.Lab, "management", lab.ClusterOptions{Nodes: options.Nodes}); err != nil {
 			return err
+		}
+		if options.StubApplicationSets {
+			if err := (&Namespace{Cluster: r.Management}).apply(ctx, applicationSetStub); err != nil {
+				return err
+			}
 		}
 		return r.startOperator(ctx, options)
 	})
