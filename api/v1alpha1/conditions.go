@@ -40,6 +40,7 @@ const (
 const (
 	ReasonUnknownVersion   = "UnknownVersion"
 	ReasonDownloadFailed   = "DownloadFailed"
+	ReasonInvalidChart     = "InvalidChart"
 	ReasonDowngradeRefused = "DowngradeRefused"
 	ReasonAdoptionRefused  = "AdoptionRefused"
 

@@ -60,6 +60,8 @@ const (
 
 	// AnnotationArgoCDVersion, on argocd-cm and on Argo CD's CRDs, is the release that was installed.
 	AnnotationArgoCDVersion = "argofleet.io/argocd-version"
+	// AnnotationChart, on argocd-cm, is the version of the chart that was installed, if one was.
+	AnnotationChart = "argofleet.io/chart"
 	// AnnotationScope, on argocd-cm, is the scope that was installed.
 	AnnotationScope = "argofleet.io/scope"
 	// AnnotationAdopted, on argocd-cm and argocd-secret, records as JSON what an adopted Argo CD keeps of its own.

@@ -61,7 +61,7 @@ func (o *options) flags() *flag.FlagSet {
 	flags.BoolVar(&o.allowLoopback, "allow-loopback", false, "Let a connection Secret name a loopback address.")
 	o.manifestsURL = release.Upstream
 	flags.Var(&o.manifestsURL, "manifests-url", "The `URL` of a release's manifests folder, with {version} in it. A mirror or a file:// folder serves too.")
-	flags.StringVar(&o.manifestsCache, "manifests-cache", filepath.Join(os.TempDir(), "argofleet-releases"), "The folder that keeps downloaded releases.")
+	flags.StringVar(&o.manifestsCache, "manifests-cache", filepath.Join(os.TempDir(), "argofleet-releases"), "The folder that keeps downloaded releases and charts.")
 	return flags
 }
 

@@ -23,6 +23,7 @@ import (
 	"github.com/argofleet/argofleet/controllers/instance"
 	"github.com/argofleet/argofleet/controllers/workload"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/chart"
 	"github.com/argofleet/argofleet/internal/eks"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/index"
@@ -92,7 +93,8 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	trust, guard := tenancy.Policy{Trusted: options.trustedNamespaces, Watched: options.watchNamespaces}, remote.Guard{AllowLoopback: options.allowLoopback}
 	homes := home.NewRegistry(mgr, live, trust, guard)
 	keeper := &cluster.HomeKeeper{Controller: cluster.Controller{Live: live, Probes: &remote.Prober{Guard: guard}, Trust: trust, AWS: aws}}
-	instances := &instance.Controller{Live: live, Homes: homes, Keeper: keeper, Releases: releases, Trust: trust, AWS: aws}
+	charts := &chart.Library{Dir: options.manifestsCache, Dialer: guard.Dialer()}
+	instances := &instance.Controller{Live: live, Homes: homes, Keeper: keeper, Releases: releases, Charts: charts, Trust: trust, AWS: aws}
 	clusters := &cluster.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Probes: &remote.Prober{Guard: guard}, Trust: trust, AWS: aws}
 	discoverer := &cluster.Discoverer{Live: live, Cache: mgr.GetCache(), Trust: trust}
 	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Trust: trust, Guard: guard}

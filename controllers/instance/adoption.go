@@ -43,7 +43,7 @@ func (p *pass) readAdoption(ctx context.Context, wanted *installation) (err erro
 		}
 		return p.refuseHalfNarrowing(ctx, existing)
 	}
-	found, err := p.findArgoCD(ctx, existing.Settings.Data)
+	found, err := p.findArgoCD(ctx, wanted)
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,11 @@ func (p *pass) isArgoCD(subject rbacv1.Subject) bool {
 	return subject.Kind == rbacv1.ServiceAccountKind && subject.Namespace == p.home.Namespace && strings.HasPrefix(subject.Name, "argocd-")
 }
 
-func (p *pass) findArgoCD(ctx context.Context, settings map[string]string) (install.Found, error) {
+func (p *pass) findArgoCD(ctx context.Context, wanted *installation) (install.Found, error) {
+	serverName, controllerName := install.ServerName, install.ControllerName
+	if chart := wanted.Release; chart != nil {
+		serverName, controllerName = install.ServerOf(chart.Objects).GetName(), install.ControllerOf(chart.Objects).GetName()
+	}
 	var (
 		server            appsv1.Deployment
 		controller, redis appsv1.StatefulSet
@@ -95,8 +99,8 @@ func (p *pass) findArgoCD(ctx context.Context, settings map[string]string) (inst
 		clusters          corev1.SecretList
 	)
 	err := errors.Join(
-		p.readIfPresent(ctx, install.ServerName, &server),
-		p.readIfPresent(ctx, install.ControllerName, &controller),
+		p.readIfPresent(ctx, serverName, &server),
+		p.readIfPresent(ctx, controllerName, &controller),
 		p.readIfPresent(ctx, install.RedisHAName, &redis),
 		p.home.Live.List(ctx, &bindings),
 		p.home.Live.List(ctx, &clusters, client.InNamespace(p.home.Namespace), client.MatchingLabels(argocd.ClusterSecretLabels())),
@@ -105,7 +109,7 @@ func (p *pass) findArgoCD(ctx context.Context, settings map[string]string) (inst
 		return install.Found{}, fmt.Errorf("looking at the Argo CD to adopt: %w", err)
 	}
 	found := install.Found{
-		Settings: settings, Version: runningVersion(&server.Spec.Template.Spec, &controller.Spec.Template.Spec), HA: redis.Name != "",
+		Settings: wanted.Existing.Settings.Data, Version: runningVersion(&server.Spec.Template.Spec, &controller.Spec.Template.Spec), HA: redis.Name != "",
 		ClusterWide:     slices.ContainsFunc(bindings.Items, p.bindsController),
 		InClusterSecret: slices.ContainsFunc(clusters.Items, declaresInCluster),
 	}
@@ -113,20 +117,20 @@ func (p *pass) findArgoCD(ctx context.Context, settings map[string]string) (inst
 		found.Shards = *controller.Spec.Replicas
 	}
 	if controller.Name == "" {
-		found.Strangers, err = p.listControllers(ctx)
+		found.Strangers, err = p.listControllers(ctx, controllerName)
 	}
 	return found, err
 }
 
 // listControllers goes by the label that every installer gives them.
-func (p *pass) listControllers(ctx context.Context) (found []string, err error) {
+func (p *pass) listControllers(ctx context.Context, except string) (found []string, err error) {
 	for _, kind := range []schema.GroupVersionKind{manifest.StatefulSet, manifest.Deployment} {
 		list := manifest.StubList(kind)
 		if err := p.home.Live.List(ctx, list, client.InNamespace(p.home.Namespace), client.MatchingLabels{"app.kubernetes.io/part-of": "argocd"}); err != nil {
 			return nil, fmt.Errorf("looking at the Argo CD to adopt: %w", err)
 		}
 		for _, workload := range list.Items {
-			if strings.Contains(workload.Name, "application-controller") {
+			if strings.Contains(workload.Name, "application-controller") && workload.Name != except {
 				found = append(found, kind.Kind+" "+workload.Name)
 			}
 		}

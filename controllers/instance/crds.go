@@ -12,6 +12,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/chart"
 	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/status"
@@ -41,7 +42,9 @@ func (p *pass) ensureCRD(ctx context.Context, crd install.CRD, version string) e
 	if p.home.Cache.Get(ctx, manifest.Key(live), live) == nil && live.DeletionTimestamp == nil && !behind(live, version) {
 		return nil
 	}
-	defer p.crdTurns.take(crd.Name)()
+	if !p.home.Remote {
+		defer p.crdTurns.take(crd.Name)()
+	}
 	live = manifest.Stub(manifest.CRD, "", crd.Name)
 	err := p.home.Live.Get(ctx, manifest.Key(live), live)
 	switch {
@@ -59,6 +62,7 @@ func (p *pass) ensureCRD(ctx context.Context, crd install.CRD, version string) e
 }
 
 // crdTurns keeps instances that start together from each parsing and sending the same megabytes.
+// A remote home takes no turn, since it may hang.
 type crdTurns struct {
 	byName sync.Map
 }
@@ -80,6 +84,10 @@ func (p *pass) adoptCRD(ctx context.Context, crd install.CRD, version string) er
 	live.SetGroupVersionKind(manifest.CRD)
 	if err := p.home.Live.Get(ctx, manifest.Key(metadata), live); err != nil {
 		return err
+	}
+	if p.instance.Spec.Chart != nil {
+		install.ForgetHelm(live, chart.ReleaseName(p.instance), p.home.Namespace)
+		install.ForgetHelm(metadata, chart.ReleaseName(p.instance), p.home.Namespace)
 	}
 	if refusal := crd.CheckReplaces(live); refusal != nil {
 		p.journal.Warn(v1alpha1.EventLeftBehind, fmt.Sprintf("CRD %s is not adopted, so upgrade it yourself: %v", crd.Name, refusal))

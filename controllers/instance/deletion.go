@@ -52,6 +52,11 @@ func (p *pass) remove(ctx context.Context) error {
 			return err
 		}
 	}
+	if p.instance.Spec.Chart != nil {
+		if err := p.pruneAddOns(ctx, nil); err != nil {
+			return err
+		}
+	}
 	if err := p.prune(ctx, p.home.Live, ownedKinds(), nil); err != nil {
 		return err
 	}

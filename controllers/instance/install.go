@@ -35,15 +35,18 @@ func (p *pass) install(ctx context.Context, wanted *installation) error {
 	workloads, configuration := split(rest, install.IsWorkload)
 	for _, step := range []func() error{
 		func() error { return p.ensureNamespace(ctx) },
+		func() error { return p.watchAddOns(ctx, rest) },
 		func() error { return refusal(p.applier.Rehearse(ctx, rest...), "set adopt: true to take it over") },
 		func() error { return refusal(p.outputs.Rehearse(ctx, wanted.Outputs...), "name another Secret") },
 		func() error { return p.ensureCRDs(ctx, wanted) },
 		// A project can be judged only by this release's CRD.
 		func() error { return refusal(p.applier.Rehearse(ctx, projects...), "set adopt: true to take it over") },
+		func() error { return p.leaveChart(ctx, wanted) },
 		func() error { return p.applier.Apply(ctx, slices.Concat(configuration, projects)...) },
 		func() error { return p.outputs.Apply(ctx, wanted.Outputs...) },
 		func() error { return p.applier.Apply(ctx, workloads...) },
 		func() error { return p.removeAdoptedLeftovers(ctx, wanted) },
+		func() error { return p.finishChart(ctx, wanted) },
 		func() error {
 			// Argo CD would make the default project again only at its next start, and then wide open.
 			keep := append(p.secretsRead(wanted), manifest.Stub(argocd.ProjectKind, p.home.Namespace, install.DefaultProject))

@@ -16,6 +16,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/chart"
 	"github.com/argofleet/argofleet/internal/eks"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/install"
@@ -36,6 +37,7 @@ type Controller struct {
 	Homes    *home.Registry
 	Keeper   Keeper
 	Releases *release.Library
+	Charts   *chart.Library
 	Trust    tenancy.Policy
 	AWS      *eks.Service
 
@@ -109,10 +111,11 @@ func (c *Controller) sync(ctx context.Context, instance *v1alpha1.ArgoCDInstance
 	return outcome
 }
 
-// Forget drops what is remembered of an instance's password and its home's credentials.
+// Forget drops what is remembered of an instance: its password, its home's credentials and its chart.
 func (c *Controller) Forget(key types.NamespacedName) {
 	c.passwords.forget(key)
 	c.Keeper.Forget(key)
+	c.Charts.Forget(key)
 }
 
 // report fills in the status of an instance whose objects are all applied.
@@ -122,9 +125,9 @@ func (p *pass) report(ctx context.Context, installed *installation) *status.Outc
 	if p.first && len(installed.NoEffect) > 0 {
 		p.journal.Warn(v1alpha1.EventNoEffect, strings.Join(installed.NoEffect, ". "))
 	}
-	var service corev1.Service
-	if err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: install.ServerName}, &service); err != nil {
-		return status.Of(fmt.Errorf("reading Service %s: %w", install.ServerName, err))
+	service, name := corev1.Service{}, install.ServerOf(installed.Objects).GetName()
+	if err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: name}, &service); err != nil {
+		return status.Of(fmt.Errorf("reading Service %s: %w", name, err))
 	}
 	p.instance.Status.URL = names.Shorten(installed.URL(&service), 4096)
 	return cmp.Or(p.problem, p.awaitPods(ctx, installed))

@@ -56,7 +56,10 @@ func (p *pass) checkDiscovery(context.Context, *installation) error {
 	return nil
 }
 
-func (p *pass) chooseVersion(_ context.Context, wanted *installation) (err error) {
+func (p *pass) chooseVersion(ctx context.Context, wanted *installation) (err error) {
+	if p.instance.Spec.Chart != nil {
+		return p.loadChart(ctx, wanted)
+	}
 	if wanted.choice, err = p.Releases.Choose(p.instance.Spec.Version); err != nil {
 		return status.Stalled(v1alpha1.ReasonUnknownVersion, "%v", err)
 	}
@@ -112,6 +115,9 @@ func isDowngrade(from, to string) bool {
 }
 
 func (p *pass) loadRelease(ctx context.Context, wanted *installation) (err error) {
+	if wanted.Release != nil {
+		return nil
+	}
 	wanted.Release, err = p.Releases.Get(ctx, wanted.choice, p.instance.Spec.HA.Enabled)
 	if err != nil && wanted.choice.Download {
 		return status.Failed(v1alpha1.ReasonDownloadFailed, "%v; check the version, and the operator's --manifests-url", err)

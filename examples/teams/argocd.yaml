@@ -2,7 +2,10 @@ apiVersion: argofleet.io/v1alpha1
 kind: ArgoCDInstance
 metadata: {name: argocd, namespace: argocd}
 spec:
-  chart: {repo: "https://argoproj.github.io/argo-helm", name: argo-cd, version: 9.1.7}
+  chart:
+    repo: "https://argoproj.github.io/argo-helm"
+    name: argo-cd
+    version: 9.1.7
   scope: Cluster
   accounts:
   - name: provider-argocd

@@ -156,6 +156,25 @@ func start(ctx context.Context, informers cache.Cache) {
 	}()
 }
 
+// Watch adds a kind to a home's cache, unless it has it. The error is a no-match if the cluster does not serve it.
+func (r *Registry) Watch(ctx context.Context, home *Home, kind schema.GroupVersionKind) error {
+	if _, watched := home.addOns.Load(kind); watched {
+		return nil
+	}
+	if _, err := home.mapper.RESTMapping(kind.GroupKind(), kind.Version); err != nil {
+		return err
+	}
+	informer, err := home.cache.GetInformer(ctx, manifest.Stub(kind, "", ""))
+	if err == nil {
+		_, err = informer.AddEventHandler(r.handler(home, kind))
+	}
+	if err != nil {
+		return fmt.Errorf("watching %ss: %w", kind.Kind, err)
+	}
+	home.addOns.Store(kind, true)
+	return nil
+}
+
 // watch starts informers that report to the subscribers, and waits until they are filled.
 func (r *Registry) watch(ctx context.Context, home *Home, blanks ...client.Object) error {
 	for _, blank := range blanks {

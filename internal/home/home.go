@@ -11,6 +11,7 @@ import (
 	"github.com/argoproj/argo-cd/v2/common"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -44,6 +45,8 @@ type Home struct {
 	serving     atomic.Bool
 	crdsMissing atomic.Bool
 	crdChanged  chan struct{}
+	// addOns holds the kinds that Watch has added.
+	addOns sync.Map
 	// followUps is used only by the goroutine that waits for the CRDs.
 	followUps int
 }
@@ -51,6 +54,11 @@ type Home struct {
 // Serving reports whether Argo CD's own kinds exist and are cached.
 func (h *Home) Serving() bool {
 	return h.serving.Load()
+}
+
+// Discovery returns a client that asks the home's cluster what it serves.
+func (h *Home) Discovery() (discovery.DiscoveryInterface, error) {
+	return discovery.NewDiscoveryClientForConfigAndClient(h.config, h.http)
 }
 
 // Holder returns the instance that Argo CD's settings here are labelled for, if any.

@@ -50,14 +50,17 @@ type Found struct {
 // Adopt refuses a spec under which the Argo CD that was found would lose something.
 func Adopt(spec *v1alpha1.ArgoCDInstanceSpec, found Found) (*Adoption, error) {
 	switch {
+	case len(found.Strangers) > 0 && spec.Chart != nil:
+		return nil, fmt.Errorf("%s does not have the name that the chart gives it, so a second Argo CD would start beside it; "+
+			"set chart.releaseName and chart.values to those that it was installed with", found.Strangers[0])
 	case len(found.Strangers) > 0:
 		return nil, fmt.Errorf("%s does not have upstream's name, as after an install by Helm or another operator, so a second Argo CD would start beside it; "+
-			"remove its workloads first", found.Strangers[0])
+			"adopt a Helm release with chart in place of version, or else remove its workloads first", found.Strangers[0])
 	case found.ClusterWide && spec.Scope != v1alpha1.ScopeCluster:
 		return nil, errors.New("it manages its whole cluster, and adopting never narrows that; set scope: Cluster")
-	case found.HA && !spec.HA.Enabled:
+	case found.HA && !spec.HA.Enabled && spec.Chart == nil:
 		return nil, errors.New("it is highly available; set ha.enabled")
-	case found.Shards > 1 && spec.Components.Controller.Replicas == nil:
+	case found.Shards > 1 && spec.Components.Controller.Replicas == nil && spec.Chart == nil:
 		return nil, fmt.Errorf("its controller has %d shards; set components.controller.replicas", found.Shards)
 	}
 	tracking := cmp.Or(found.Settings[trackingMethodKey], defaultTracking(found.Version), spec.Config[trackingMethodKey])
@@ -127,6 +130,9 @@ func (r *rendering) writeRecords() error {
 	settings := Find[*corev1.ConfigMap](r.Objects, common.ArgoCDConfigMapName)
 	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationArgoCDVersion, r.Version)
 	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationScope, string(cmp.Or(r.spec.Scope, v1alpha1.ScopeNamespace)))
+	if r.Release.FromChart {
+		metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationChart, r.spec.Chart.Version)
+	}
 	if r.adoption == nil {
 		return nil
 	}

@@ -48,6 +48,9 @@ func AdminSecretName(instance *v1alpha1.ArgoCDInstance) string {
 // SecretsRead names the Secrets that an instance's spec refers to.
 func SecretsRead(instance *v1alpha1.ArgoCDInstance) []string {
 	var read []string
+	if chart := instance.Spec.Chart; chart != nil && chart.SecretRef != nil {
+		read = append(read, chart.SecretRef.Name)
+	}
 	if ref := instance.Spec.Admin.PasswordSecretRef; ref != nil {
 		read = append(read, ref.Name)
 	}
@@ -62,7 +65,13 @@ func SecretsRead(instance *v1alpha1.ArgoCDInstance) []string {
 func (r *rendering) writeCredentials() error {
 	secret := Find[*corev1.Secret](r.Objects, common.ArgoCDSecretName)
 	secret.Data, secret.ResourceVersion = manifest.Merge(secret.Data, r.Credentials.ArgoCD.Keys), r.Credentials.ArgoCD.ReadAt
-	r.add(newSecret(r.meta(common.RedisInitialCredentials), r.Credentials.Redis))
+	if r.Release.SetsPassword {
+		r.noEffect("the admin password and signing key in chart.values are not used; see spec.admin")
+	}
+	// For a Redis elsewhere, a chart writes this Secret itself.
+	if Find[*corev1.Secret](r.Objects, common.RedisInitialCredentials) == nil {
+		r.add(newSecret(r.meta(common.RedisInitialCredentials), r.Credentials.Redis))
+	}
 	if len(r.Credentials.Admin.Keys) > 0 {
 		r.addOutput(AdminSecretName(r.Instance), r.Credentials.Admin)
 	}

@@ -150,13 +150,17 @@ func (p *patch) apply(object manifest.Object) (manifest.Object, error) {
 		return nil, errors.New("a patch cannot change a kind, a name or a namespace")
 	}
 	if secret, ok := patched.(*corev1.Secret); ok {
-		// The server records no owner for stringData, so the key could never be removed.
-		for key, value := range secret.StringData {
-			secret.Data = manifest.Merge(secret.Data, map[string][]byte{key: []byte(value)})
-		}
-		secret.StringData = nil
+		foldStringData(secret)
 	}
 	return patched, nil
+}
+
+// foldStringData is needed because the server records no owner for stringData, so its keys could never be removed.
+func foldStringData(secret *corev1.Secret) {
+	for key, value := range secret.StringData {
+		secret.Data = manifest.Merge(secret.Data, map[string][]byte{key: []byte(value)})
+	}
+	secret.StringData = nil
 }
 
 // filter runs Kustomize's own code, and returns JSON.

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/argoproj/argo-cd/v2/common"
-	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
@@ -26,6 +25,10 @@ type Release struct {
 	CRDs []CRD
 	// Objects are those of a cluster-wide install, without the CRDs.
 	Objects []manifest.Object
+	// FromChart is true when a chart's values have shaped the workloads already.
+	FromChart bool
+	// SetsPassword is true when those values tried to set what the operator keeps in argocd-secret.
+	SetsPassword bool
 }
 
 var (
@@ -37,7 +40,7 @@ var (
 func ParseRelease(version string, install []byte) (*Release, error) {
 	release := &Release{Version: version}
 	var err error
-	if release.CRDs, release.Objects, err = parseManifests(install); err != nil {
+	if release.CRDs, release.Objects, err = parseManifests(install, nil); err != nil {
 		return nil, err
 	}
 	if len(release.CRDs) == 0 {
@@ -49,7 +52,7 @@ func ParseRelease(version string, install []byte) (*Release, error) {
 // WithHA returns the highly available variant, from upstream's ha/namespace-install.yaml.
 // That file lacks only what the two variants share, and is a twentieth of the size.
 func (r *Release) WithHA(namespaced []byte) (*Release, error) {
-	_, objects, err := parseManifests(namespaced)
+	_, objects, err := parseManifests(namespaced, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -65,14 +68,15 @@ func (r *Release) WithHA(namespaced []byte) (*Release, error) {
 
 // checkVersion catches a mirror that serves one release under another's name.
 func checkVersion(objects []manifest.Object, version string) error {
-	image := Find[*appsv1.Deployment](objects, ServerName).Spec.Template.Spec.Containers[0].Image
+	image := podTemplate(ServerOf(objects)).Spec.Containers[0].Image
 	if _, tag := SplitImage(image); tag != version {
 		return fmt.Errorf("it runs image %s", image)
 	}
 	return nil
 }
 
-func parseManifests(text []byte) (crds []CRD, objects []manifest.Object, err error) {
+// parseManifests leaves out the documents that skip, if set, is true of.
+func parseManifests(text []byte, skip func([]byte) bool) (crds []CRD, objects []manifest.Object, err error) {
 	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(bytes.TrimPrefix(text, []byte("\ufeff")))))
 	for {
 		document, err := reader.Read()
@@ -87,7 +91,7 @@ func parseManifests(text []byte) (crds []CRD, objects []manifest.Object, err err
 				return nil, nil, err
 			}
 			crds = append(crds, crd)
-		case !blank(document):
+		case !blank(document) && (skip == nil || !skip(document)):
 			object, err := manifest.Decode(document)
 			if err != nil {
 				return nil, nil, err
@@ -122,6 +126,12 @@ func blank(document []byte) bool {
 
 // requireEssentials lets the renderer take these objects for granted.
 func requireEssentials(objects []manifest.Object) error {
+	server := ServerOf(objects)
+	if server == nil {
+		return errors.New("there is no Deployment " + ServerName)
+	} else if ControllerOf(objects) == nil {
+		return errors.New("there is no StatefulSet " + ControllerName)
+	}
 	for _, essential := range []string{
 		"ConfigMap " + common.ArgoCDConfigMapName,
 		"ConfigMap " + common.ArgoCDCmdParamsConfigMapName,
@@ -129,9 +139,7 @@ func requireEssentials(objects []manifest.Object) error {
 		"ConfigMap " + common.ArgoCDKnownHostsConfigMapName,
 		"ConfigMap " + common.ArgoCDTLSCertsConfigMapName,
 		"Secret " + common.ArgoCDSecretName,
-		"Service " + ServerName,
-		"Deployment " + ServerName,
-		"StatefulSet " + ControllerName,
+		"Service " + server.GetName(),
 	} {
 		if !slices.ContainsFunc(objects, func(object manifest.Object) bool { return manifest.Describe(object) == essential }) {
 			return fmt.Errorf("there is no %s", essential)

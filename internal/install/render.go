@@ -65,7 +65,7 @@ func Render(input Input) (*Rendered, error) {
 	r := &rendering{Input: input, spec: &input.Instance.Spec}
 	for _, step := range []func() error{
 		r.copyUpstream,
-		r.dropUnusedComponents,
+		r.unlessChart(r.dropUnusedComponents),
 		r.applyScope,
 		r.writeSettings,
 		r.writeParams,
@@ -73,13 +73,13 @@ func Render(input Input) (*Rendered, error) {
 		r.writeKnownHosts,
 		r.writeTLSCerts,
 		r.shapeWorkloads,
-		r.shapeComponents,
-		r.exposeServer,
+		r.unlessChart(r.shapeComponents),
+		r.unlessChart(r.exposeServer),
 		// No patch sees a credential, so no patch's error can quote one.
 		r.applyPatches,
 		r.writeRecords,
 		r.renameClusterRoles,
-		r.countReplicas,
+		r.unlessChart(r.countReplicas),
 		r.spellOutStrategies,
 		r.writeCredentials,
 		r.writeRepositories,
@@ -107,7 +107,10 @@ type rendering struct {
 func (r *rendering) copyUpstream() error {
 	for _, object := range r.Release.Objects {
 		object = manifest.Copy(object)
-		if !manifest.ClusterScoped(manifest.KindOf(object)) {
+		// One that a chart puts elsewhere stays there, to be refused by name.
+		if manifest.ClusterScoped(manifest.KindOf(object)) {
+			object.SetNamespace("")
+		} else if object.GetNamespace() == "" || !r.Release.FromChart {
 			object.SetNamespace(r.Home)
 		}
 		r.add(object)

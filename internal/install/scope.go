@@ -1,6 +1,8 @@
 package install
 
 import (
+	"cmp"
+
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -15,7 +17,7 @@ func (r *rendering) applyScope() error {
 		return r.confine()
 	}
 	for _, object := range r.Objects {
-		if binding, ok := object.(*rbacv1.ClusterRoleBinding); ok {
+		if binding, ok := object.(*rbacv1.ClusterRoleBinding); ok && !r.Release.FromChart {
 			for i := range binding.Subjects {
 				binding.Subjects[i].Namespace = r.Home
 			}
@@ -48,8 +50,8 @@ func (r *rendering) confine() error {
 		ObjectMeta: r.meta("argocd-edit"),
 		RoleRef:    rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: manifest.ClusterRole.Kind, Name: "edit"},
 		Subjects: []rbacv1.Subject{
-			{Kind: rbacv1.ServiceAccountKind, Namespace: r.Home, Name: ControllerName},
-			{Kind: rbacv1.ServiceAccountKind, Namespace: r.Home, Name: ServerName},
+			{Kind: rbacv1.ServiceAccountKind, Namespace: r.Home, Name: accountOf(ControllerOf(r.Objects))},
+			{Kind: rbacv1.ServiceAccountKind, Namespace: r.Home, Name: accountOf(ServerOf(r.Objects))},
 		},
 	})
 	if adoption := r.Existing.Adoption; adoption != nil && adoption.InClusterSecret {
@@ -60,4 +62,8 @@ func (r *rendering) confine() error {
 		r.add(inCluster)
 	}
 	return err
+}
+
+func accountOf(workload manifest.Object) string {
+	return cmp.Or(podTemplate(workload).Spec.ServiceAccountName, "default")
 }

@@ -1,9 +1,11 @@
 package install
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
+	"github.com/argoproj/argo-cd/v2/common"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 
@@ -56,7 +58,11 @@ func (i *Input) URL(service *corev1.Service) string {
 	if spec.Server.Host != "" {
 		return i.hostURL()
 	}
-	if own := strings.TrimSpace(i.Existing.Settings.Data[urlKey]); own != "" && i.Existing.Adoption != nil {
+	own := i.Release.data(common.ArgoCDConfigMapName)[urlKey]
+	if own == "" && i.Existing.Adoption != nil {
+		own = i.Existing.Settings.Data[urlKey]
+	}
+	if own = strings.TrimSpace(own); own != "" && own != placeholderURL {
 		return own
 	}
 	host := service.Name + "." + service.Namespace + ".svc"
@@ -95,7 +101,7 @@ func (i *Input) insecure() bool {
 func (i *Input) param(key string) string {
 	value, inSpec := i.Instance.Spec.Params[key]
 	if !inSpec {
-		value = i.Existing.Params.Data[key]
+		value = cmp.Or(i.Release.data(common.ArgoCDCmdParamsConfigMapName)[key], i.Existing.Params.Data[key])
 	}
 	return strings.TrimSpace(value)
 }

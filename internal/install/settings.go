@@ -45,6 +45,10 @@ func (r *rendering) writeSettings() error {
 	if r.Existing.Adoption != nil {
 		r.keepAdopted(settings)
 	}
+	if r.Release.FromChart {
+		// Its values are the user's own words, and so beat any default.
+		r.mergeData(settings.Name, r.Release.data(settings.Name))
+	}
 	r.mergeData(settings.Name, r.typedSettings(), r.spec.Config)
 	return nil
 }

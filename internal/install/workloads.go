@@ -3,6 +3,7 @@ package install
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -69,7 +70,12 @@ func (r *rendering) shapeWorkloads() error {
 		pod.NodeSelector = manifest.Merge(pod.NodeSelector, r.spec.NodePlacement.NodeSelector)
 		pod.Tolerations = append(pod.Tolerations, r.spec.NodePlacement.Tolerations...)
 		for _, secret := range r.spec.ImagePullSecrets {
-			pod.ImagePullSecrets = append(pod.ImagePullSecrets, corev1.LocalObjectReference{Name: secret.Name})
+			if reference := (corev1.LocalObjectReference{Name: secret.Name}); !slices.Contains(pod.ImagePullSecrets, reference) {
+				pod.ImagePullSecrets = append(pod.ImagePullSecrets, reference)
+			}
+		}
+		if r.Release.FromChart {
+			continue
 		}
 		for _, container := range containers(pod) {
 			container.Image = r.image(container.Image)

@@ -9,6 +9,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
@@ -82,6 +83,10 @@ func Decode(document []byte) (Object, error) {
 	var header metav1.PartialObjectMetadata
 	if err := json.UnmarshalCaseSensitivePreserveInts(text, &header); err != nil {
 		return nil, fmt.Errorf("not a Kubernetes object: %w", err)
+	}
+	if IsAddOn(header.GroupVersionKind()) {
+		object := &unstructured.Unstructured{}
+		return object, object.UnmarshalJSON(text)
 	}
 	blank, known := decodable[header.GroupVersionKind()]
 	if !known {

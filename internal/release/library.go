@@ -17,9 +17,6 @@ import (
 	"github.com/argofleet/argofleet/internal/install"
 )
 
-// oldestMinor is the first whose settings and Secrets the operator knows.
-const oldestMinor = "v2.14"
-
 // Library hands out releases, each read and parsed once.
 type Library struct {
 	embedded fs.FS
@@ -73,8 +70,8 @@ func (l *Library) Choose(written string) (Choice, error) {
 		}
 	}
 	switch {
-	case !semver.IsValid(version) || semver.Compare(semver.MajorMinor(version), oldestMinor) < 0:
-		return Choice{}, fmt.Errorf("version %s is unknown; the oldest that works is %s, and %s", written, oldestMinor, l.Describe())
+	case !semver.IsValid(version) || semver.Compare(semver.MajorMinor(version), install.OldestMinor) < 0:
+		return Choice{}, fmt.Errorf("version %s is unknown; the oldest that works is %s, and %s", written, install.OldestMinor, l.Describe())
 	case semver.Canonical(version) != version:
 		return Choice{}, fmt.Errorf("version %s needs its patch number, as in %s, because %s", written, semver.Canonical(version), l.Describe())
 	default:

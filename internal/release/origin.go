@@ -67,7 +67,7 @@ func (o Origin) Fetch(ctx context.Context, version, file string) ([]byte, error)
 	defer cancel()
 	text, err := o.fetch(ctx, version, file)
 	if err != nil {
-		return nil, fmt.Errorf("cannot download %s: %w", o.Describe(version, file), rootCause(err))
+		return nil, fmt.Errorf("cannot download %s: %w", o.Describe(version, file), RootCause(err))
 	}
 	return text, nil
 }
@@ -109,8 +109,8 @@ func open(ctx context.Context, address *url.URL) (io.ReadCloser, error) {
 	return response.Body, nil
 }
 
-// rootCause drops the wrappers, which repeat the address and name ports that differ with each try.
-func rootCause(err error) error {
+// RootCause drops the wrappers, which repeat the address and name ports that differ with each try.
+func RootCause(err error) error {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return fmt.Errorf("the name %s does not resolve", lookup.Name)
 	}

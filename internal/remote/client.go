@@ -59,6 +59,11 @@ func (g Guard) Connect(to connection.Connection) (*Client, error) {
 	return &Client{Client: typed, connection: to, http: httpClient, transport: transport}, nil
 }
 
+// Dialer connects only to the addresses that the guard allows.
+func (g Guard) Dialer() *net.Dialer {
+	return &net.Dialer{Timeout: requestTimeout, Control: g.control}
+}
+
 func (g Guard) transport(to connection.Connection) (*rest.Config, *http.Transport, error) {
 	config := &rest.Config{
 		Host:            to.Server,
@@ -74,7 +79,7 @@ func (g Guard) transport(to connection.Connection) (*rest.Config, *http.Transpor
 		return nil, nil, fmt.Errorf("preparing TLS: %w", err)
 	}
 	transport := &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: requestTimeout, Control: g.control}).DialContext,
+		DialContext:         g.Dialer().DialContext,
 		TLSClientConfig:     tlsConfig,
 		TLSHandshakeTimeout: requestTimeout,
 		IdleConnTimeout:     requestTimeout,

@@ -46,6 +46,9 @@ func (p Policy) Trusts(namespace string) bool {
 
 // CheckInstance refuses what an instance's spec asks for and its namespace may not have.
 func (p Policy) CheckInstance(instance *v1alpha1.ArgoCDInstance) error {
+	if instance.Spec.Chart != nil && !p.Trusts(instance.Namespace) {
+		return p.require(instance.Namespace, "chart, whose templates run inside the operator,")
+	}
 	if instance.Spec.Scope == v1alpha1.ScopeCluster && !p.Administers(instance) {
 		return p.require(instance.Namespace, "scope: Cluster")
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/argofleet/argofleet/test/chartrepo"
 	"github.com/argofleet/argofleet/test/rig"
 )
 
@@ -54,7 +55,7 @@ func (e *example) repository() map[string]string {
 
 // standIn serves a chart with one template, in place of the repository at url.
 func (e *example) standIn(url, name, version, template string) {
-	chart := archive(e, map[string]string{
+	chart := chartrepo.Archive(e, map[string]string{
 		name + "/Chart.yaml": fmt.Sprintf("{apiVersion: v2, name: %s, version: %s}", name, version), name + "/templates/all.yaml": template,
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
@@ -66,4 +67,12 @@ func (e *example) standIn(url, name, version, template string) {
 	}))
 	e.Cleanup(server.Close)
 	e.swaps = append(e.swaps, url, server.URL)
+}
+
+// standInForArgoCD serves Argo CD's chart. Its certificate is no public one, so the address comes with a Secret for that.
+func (e *example) standInForArgoCD(namespace *rig.Namespace) {
+	repository := chartrepo.Start(e, "")
+	repository.Add("argo-cd", "9.1.7", chartrepo.ArgoCD(e, "v3.2.11"))
+	namespace.Apply(rig.Secret("chart-ca", "ca.crt", repository.CA))
+	e.swaps = append(e.swaps, `repo: "https://argoproj.github.io/argo-helm"`, fmt.Sprintf("repo: %q\n    secretRef: {name: chart-ca}", repository.URL))
 }

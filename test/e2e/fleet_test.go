@@ -8,14 +8,15 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/chartrepo"
 	"github.com/argofleet/argofleet/test/rig"
 )
 
 // TestWorkloadApps shares one Argo CD, and its clusters canary and prod, among many WorkloadApps.
 func TestWorkloadApps(t *testing.T) {
 	t.Parallel()
-	home, artifacts := shared.Namespace(t), startArtifacts(t)
-	home.Apply(rig.Instance(artifacts.trust()))
+	home, charts := shared.Namespace(t), chartrepo.Start(t, "")
+	home.Apply(rig.Instance(fmt.Sprintf("tlsCerts: {127.0.0.1: %q}", charts.CA)))
 	for _, name := range []string{"canary", "prod"} {
 		home.Apply(rig.Connection(name, shared.Target.Provision(t, home.Name).Kubeconfig), rig.Remote(name, "ring: "+name))
 	}
@@ -35,7 +36,7 @@ func TestWorkloadApps(t *testing.T) {
 		"typo":      aSelectorTypoDeletesNothingUntilItIsApproved,
 		"drain":     aDrainRemovesTheLoadBalancerBeforeTheClusterGoes,
 		"project":   deletionEndsThoughItsProjectWentFirst,
-		"sources":   artifacts.chartsImagesAndKustomizationsArePinnedAndDelivered,
+		"sources":   func(d *delivery) { chartsImagesAndKustomizationsArePinnedAndDelivered(d, charts) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -23,9 +23,10 @@ type crossplane struct {
 
 func TestScenariosCrossplaneEKSAndRemoteHelm(t *testing.T) {
 	t.Parallel()
-	c := &crossplane{Rig: rig.New(t, rig.Options{})}
+	c := &crossplane{Rig: rig.New(t, rig.Options{StubApplicationSets: true})}
 	rig.Must(t, c.Target.StartNodes(t.Context()))
 	c.AWS.SetCluster(awsfake.Cluster{Name: rig.EKSName, Endpoint: c.Target.Server, CA: c.Target.CA})
+	c.Target.In(t, "kube-system").Apply(settings("aws-auth", "mapRoles", "[]"))
 	c.home, c.eks = c.Management.In(t, "argocd").Create(), c.Management.In(t, "eks")
 	e := c.prepare(t)
 	for _, file := range []string{"argocd.yaml", "infrastructure.yaml", "workloads.yaml"} {

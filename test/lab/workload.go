@@ -3,13 +3,14 @@ package lab
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -44,19 +45,27 @@ func (c *Cluster) readWorkload(ctx context.Context, namespace, name, containerNa
 	return &workload{args: programArgs(container, env), env: env, kubeconfig: c.kubeconfigIn(namespace, token)}, nil
 }
 
+// podSpec goes by the end of a name, since a chart puts its release's name before upstream's.
 func (c *Cluster) podSpec(ctx context.Context, namespace, name string) (*corev1.PodSpec, error) {
-	deployment, err := c.client.AppsV1().Deployments(namespace).Get(ctx, name, metav1.GetOptions{})
-	if err == nil {
-		return &deployment.Spec.Template.Spec, nil
-	}
-	if !apierrors.IsNotFound(err) {
+	deployments, err := c.client.AppsV1().Deployments(namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
 		return nil, err
 	}
-	set, setErr := c.client.AppsV1().StatefulSets(namespace).Get(ctx, name, metav1.GetOptions{})
-	if setErr != nil {
-		return nil, fmt.Errorf("%w, and %w", err, setErr)
+	for _, deployment := range deployments.Items {
+		if strings.HasSuffix(deployment.Name, name) {
+			return &deployment.Spec.Template.Spec, nil
+		}
 	}
-	return &set.Spec.Template.Spec, nil
+	sets, err := c.client.AppsV1().StatefulSets(namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	for _, set := range sets.Items {
+		if strings.HasSuffix(set.Name, name) {
+			return &set.Spec.Template.Spec, nil
+		}
+	}
+	return nil, errors.New("no Deployment or StatefulSet has that name")
 }
 
 // programArgs is the container's command line without the program, which Argo CD

@@ -17,9 +17,15 @@ func managedCluster(spec string) string {
 }
 
 var refusedBySchema = map[string]string{
-	version("latest"):          "must be a release of Argo CD",
-	version("v3.2.11/../x"):    "must be a release of Argo CD",
-	rig.Instance("scope: All"): `supported values: "Namespace", "Cluster"`,
+	version("latest"):       "must be a release of Argo CD",
+	version("v3.2.11/../x"): "must be a release of Argo CD",
+	rig.Instance("chart: {repo: 'https://a', version: 1.0.0}"):                             "exactly one of version and chart",
+	fromChart("repo: 'https://a', version: 1.0.0", "ha: {enabled: true}"):                  "its values take the place of",
+	fromChart("repo: 'https://user:password@a', version: 1.0.0"):                           "put credentials in secretRef",
+	fromChart("repo: 'http://a', version: 1.0.0"):                                          "must start with https://",
+	fromChart("repo: 'https://a', version: 9.x"):                                           "an exact version",
+	rig.Instance("home: {connection: {inCluster: {}}}"):                                    "a home is another cluster",
+	rig.Instance("scope: All"):                                                             `supported values: "Namespace", "Cluster"`,
 	rig.Resource(rig.InstanceKind.Kind, "name: "+strings.Repeat("a", 64), "version: v3.2"): "at most 63 characters",
 
 	rig.Resource(rig.ClusterKind.Kind, "name: new", "instanceRef: {name: main}, connection: {}"):   "or else inCluster alone",

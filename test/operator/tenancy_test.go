@@ -22,9 +22,10 @@ func TestAUserWithEditIsRefusedWhatNeedsATrustedNamespace(t *testing.T) {
 	home := shared.Namespace(t)
 	user, _ := home.As("edit")
 	for document, what := range map[string]string{
-		rig.Instance("scope: Cluster"): "scope: Cluster",
-		rig.Instance("adopt: true"):    "adopt",
-		version("v3.9.9"):              "has to be downloaded",
+		rig.Instance("scope: Cluster"):                                  "scope: Cluster",
+		rig.Instance("adopt: true"):                                     "adopt",
+		fromChart("repo: 'https://charts.example.com', version: 1.0.0"): "chart",
+		version("v3.9.9"):                                               "has to be downloaded",
 		rig.Instance(`patches: [{target: {kind: Role, name: argocd-server}, patch: '[{op: add, path: /rules/0/verbs/-, value: "*"}]'}]`): "a patch to Role argocd-server",
 		rig.Instance(`patches: [{target: {kind: RoleBinding}, patch: '[{op: replace, path: /roleRef/name, value: cluster-admin}]'}]`):    "a patch to RoleBinding",
 		rig.Instance("repositories: [{url: 'oci://111122223333.dkr.ecr.eu-west-1.amazonaws.com', type: helm, ecr: {}}]"):                 "the operator's own AWS identity",
@@ -174,7 +175,7 @@ func TestNothingIsDialledForANamespaceThatIsNoTenant(t *testing.T) {
 
 func TestOnlyWatchedNamespacesAreServedAndWithdrawnTrustTakesRightsAway(t *testing.T) {
 	t.Parallel()
-	own := rig.New(t, rig.Options{Args: []string{"--watch-namespaces=argocd, watched"}})
+	own := rig.New(t, rig.Options{StubApplicationSets: true, Args: []string{"--watch-namespaces=argocd, watched"}})
 	home, watched, ignored := own.Management.In(t, "argocd").Create(), own.Management.In(t, "watched").Create(), own.Management.In(t, "ignored").Create()
 	workload := func(instanceNamespace string) string {
 		return rig.Resource(rig.WorkloadKind.Kind, "name: platform", "instanceRef: {name: main, namespace: "+instanceNamespace+"}, clusters: {selector: {}}, apps: [{"+app("web")+"}]")

@@ -155,6 +155,58 @@ spec:
                 description: Adopt takes over an Argo CD that is already in the namespace.
                   In this cluster it needs a trusted namespace.
                 type: boolean
+              chart:
+                description: Chart installs Argo CD from its Helm chart. It needs
+                  a trusted namespace.
+                properties:
+                  name:
+                    description: 'Name of the chart. Default: argo-cd.'
+                    maxLength: 253
+                    pattern: ^[-._a-zA-Z0-9]*$
+                    type: string
+                  releaseName:
+                    description: 'ReleaseName is what the chart names its objects
+                      after. Default: this resource''s name.'
+                    maxLength: 53
+                    type: string
+                  repo:
+                    description: Repo is a Helm repository at https://, or a registry's
+                      folder of charts at oci://.
+                    maxLength: 2048
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must start with https:// or oci://, and hold no credential
+                        or query; put credentials in secretRef
+                      rule: self.matches('^(?i)(https|oci)://[^/@?#[:space:]]+(/[^?#[:space:]]*)?$')
+                  secretRef:
+                    description: SecretRef holds username and password, or .dockerconfigjson,
+                      and may hold ca.crt.
+                    properties:
+                      name:
+                        description: Name of the Secret.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  values:
+                    description: Values are the chart's.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  version:
+                    description: Version of the chart, not of Argo CD. It is exact,
+                      so that nothing upgrades by itself.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an exact version of the chart, such as 9.1.7
+                      rule: self.matches('^[vV]?[0-9]+[.][0-9]+[.][0-9]+([-+][-+.0-9A-Za-z]+)?$')
+                required:
+                - repo
+                - version
+                type: object
               components:
                 description: Components shapes each of Argo CD's workloads.
                 properties:
@@ -1828,18 +1880,23 @@ spec:
                 description: |-
                   Version of Argo CD, such as v3.2.11. A minor alone, such as v3.2, means
                   the patch that this operator embeds. A minor that it does not embed is
-                  downloaded, which needs a trusted namespace.
+                  downloaded, which needs a trusted namespace. Set this or chart.
                 maxLength: 32
                 type: string
                 x-kubernetes-validations:
                 - message: must be a release of Argo CD, such as v3.2.11 or v3.2
                   rule: self.matches('^[vV]?[0-9]+[.][0-9]+([.][0-9]+(-[0-9A-Za-z.]+)?)?$')
-            required:
-            - version
             type: object
             x-kubernetes-validations:
             - message: home cannot be added or removed; create a new instance instead
               rule: has(self.home) == has(oldSelf.home)
+            - message: set exactly one of version and chart
+              rule: has(self.version) != has(self.chart)
+            - message: with chart, its values take the place of ha, components, images,
+                nodePlacement, server.service and server.ingress
+              rule: '!has(self.chart) || !(has(self.ha) || has(self.components) ||
+                has(self.images) || has(self.nodePlacement) || (has(self.server) &&
+                (has(self.server.service) || has(self.server.ingress))))'
           status:
             default:
               observedGeneration: -1

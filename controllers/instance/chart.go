@@ -1,0 +1,115 @@
+package instance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/chart"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/status"
+)
+
+// loadChart stands in for both choosing a version and loading its release.
+func (p *pass) loadChart(ctx context.Context, wanted *installation) error {
+	cluster, err := p.home.Discovery()
+	if err != nil {
+		return err
+	}
+	wanted.Release, err = p.Charts.Get(ctx, chart.Request{Instance: p.instance, Cluster: cluster, Secret: p.readChartSecret})
+	if outcome, known := errors.AsType[*status.Outcome](err); known {
+		return outcome
+	}
+	if _, hopeless := errors.AsType[chart.InvalidError](err); hopeless {
+		return status.Stalled(v1alpha1.ReasonInvalidChart, "%s: %v", chart.Describe(p.instance.Spec.Chart), err)
+	} else if err != nil {
+		return status.Failed(v1alpha1.ReasonDownloadFailed, "%s: %v", chart.Describe(p.instance.Spec.Chart), err)
+	}
+	wanted.Version = wanted.Release.RunningVersion()
+	p.recheckAt(time.Now().Add(chart.Freshness))
+	return nil
+}
+
+func (p *pass) readChartSecret(ctx context.Context, name string) (map[string][]byte, error) {
+	secret, err := p.readUserSecret(ctx, name)
+	if err != nil {
+		return nil, err
+	} else if secret.Name == "" {
+		return nil, status.Waiting(v1alpha1.ReasonSecretNotFound, "chart.secretRef: Secret %s does not exist; waiting for it to be created", name)
+	}
+	return secret.Data, nil
+}
+
+// watchAddOns also refuses a kind that the cluster does not serve, before anything is applied.
+func (p *pass) watchAddOns(ctx context.Context, objects []manifest.Object) error {
+	for _, object := range objects {
+		if kind := manifest.KindOf(object); manifest.IsAddOn(kind) {
+			if err := p.Homes.Watch(ctx, p.home, kind); apply.Absent(err) {
+				return status.Waiting(v1alpha1.ReasonInvalidChart, "the chart has %s, and the cluster does not serve %s; install its CRD, or turn it off in chart.values",
+					manifest.Describe(object), kind.GroupVersion()).RecheckAfter(chart.Freshness)
+			} else if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// pruneAddOns reads live, since only the kinds in use are cached.
+func (p *pass) pruneAddOns(ctx context.Context, keep []manifest.Object) error {
+	var kinds []schema.GroupVersionKind
+	for _, kind := range manifest.AddOns() {
+		if mapping, err := p.home.Live.RESTMapper().RESTMapping(kind); err == nil {
+			kinds = append(kinds, mapping.GroupVersionKind)
+		} else if !apply.Absent(err) {
+			return fmt.Errorf("looking for %ss: %w", kind.Kind, err)
+		}
+	}
+	return p.prune(ctx, p.home.Live, kinds, keep)
+}
+
+// releaseFromHelm relabels the records of an adopted release. While Helm can find them, helm uninstall would delete Argo CD.
+func (p *pass) releaseFromHelm(ctx context.Context) error {
+	records := manifest.StubList(manifest.Secret)
+	err := p.home.Live.List(ctx, records, client.InNamespace(p.home.Namespace), client.MatchingLabels{"owner": "helm", "name": chart.ReleaseName(p.instance)})
+	if err != nil {
+		return fmt.Errorf("listing Helm's records: %w", err)
+	}
+	for _, record := range records.Items {
+		record.SetGroupVersionKind(manifest.Secret)
+		patch := client.MergeFrom(record.DeepCopy())
+		record.Labels["owner"] = "argofleet"
+		if err := p.home.Live.Patch(ctx, &record, patch); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("relabelling Secret %s: %w", record.Name, err)
+		}
+		p.journal.Changed("hid from Helm", "Secret "+record.Name)
+	}
+	return nil
+}
+
+// finishChart does what needs doing only once for each spec.
+func (p *pass) finishChart(ctx context.Context, wanted *installation) error {
+	if !wanted.Release.FromChart || !p.first {
+		return nil
+	}
+	if wanted.Existing.Adoption != nil {
+		if err := p.releaseFromHelm(ctx); err != nil {
+			return err
+		}
+	}
+	return p.pruneAddOns(ctx, wanted.Objects)
+}
+
+// leaveChart prunes while argocd-cm still says that there was a chart.
+func (p *pass) leaveChart(ctx context.Context, wanted *installation) error {
+	if wanted.Release.FromChart || wanted.Existing.Settings.Annotations[v1alpha1.AnnotationChart] == "" {
+		return nil
+	}
+	return p.pruneAddOns(ctx, nil)
+}
