@@ -3,6 +3,8 @@ package v1alpha1
 import "k8s.io/apimachinery/pkg/runtime"
 
 // Chart is Argo CD's Helm chart. It is only rendered: no Helm release is stored.
+//
+// +structType=atomic
 type Chart struct {
 	// Repo is a Helm repository at https://, or a registry's folder of charts at oci://.
 	// +required

@@ -3,6 +3,8 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Rollout orders changes across clusters.
+//
+// +structType=atomic
 type Rollout struct {
 	// Stages get a change one after another. A cluster is in the first that picks it, and those that none picks come last.
 	// +optional

@@ -2,9 +2,12 @@ package main
 
 import (
 	"context"
+	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,16 +27,31 @@ func (n namespaces) cached() map[string]cache.Config {
 	return configs
 }
 
-// watchedOnly makes a live list of all namespaces see what the cache sees, and need no right outside them.
+// watchedOnly makes a live read of our kinds see what the cache sees, and need no right elsewhere.
 type watchedOnly struct {
 	client.Client
 	watched namespaces
 }
 
+// Get also keeps a controller from serving a resource that a reference or a label has woken it for.
+func (c watchedOnly) Get(ctx context.Context, key client.ObjectKey, object client.Object, options ...client.GetOption) error {
+	if c.limits(object) && !slices.Contains(c.watched, key.Namespace) {
+		return apierrors.NewNotFound(schema.GroupResource{Group: v1alpha1.GroupVersion.Group}, key.Name)
+	}
+	return c.Client.Get(ctx, key, object, options...)
+}
+
+// limits is false of other kinds, which are read in one namespace for a resource that is watched, or have none.
+func (c watchedOnly) limits(object runtime.Object) bool {
+	if len(c.watched) == 0 {
+		return false
+	}
+	kind, err := c.GroupVersionKindFor(object)
+	return err == nil && kind.Group == v1alpha1.GroupVersion.Group
+}
+
 func (c watchedOnly) List(ctx context.Context, list client.ObjectList, options ...client.ListOption) error {
-	// Any other kind is listed in one namespace, or has none.
-	kind, err := c.GroupVersionKindFor(list)
-	if err != nil || len(c.watched) == 0 || kind.Group != v1alpha1.GroupVersion.Group || new(client.ListOptions).ApplyOptions(options).Namespace != "" {
+	if !c.limits(list) || new(client.ListOptions).ApplyOptions(options).Namespace != "" {
 		return c.Client.List(ctx, list, options...)
 	}
 	var all []runtime.Object

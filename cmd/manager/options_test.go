@@ -61,7 +61,7 @@ var settings = []struct {
 	{"values as typed into a ConfigMap", "", environment{
 		"ARGOFLEET_TRUSTED_NAMESPACES": " ArgoCD, eks\r\ncar,\n", "ARGOFLEET_LEADER_ELECT": "True\n", "ARGOFLEET_LOG_LEVEL": "ERROR",
 	}, func(o *options) {
-		o.trustedNamespaces, o.leaderElect, o.logLevel = namespaces{"argocd", "eks", "car"}, true, slog.LevelError
+		o.trustedNamespaces, o.leaderElect, o.logLevel = namespaces{"argocd", "car", "eks"}, true, slog.LevelError
 	}},
 }
 

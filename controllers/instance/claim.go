@@ -60,7 +60,7 @@ func (p *pass) rivals(ctx context.Context, holder types.NamespacedName) ([]v1alp
 	}
 	rivals := slices.DeleteFunc(neighbours.Items, func(rival v1alpha1.ArgoCDInstance) bool { return rival.Spec.Home != nil })
 	for _, key := range others {
-		if key.Name == "" || !p.Trust.Watches(key.Namespace) {
+		if key.Name == "" {
 			continue
 		}
 		var rival v1alpha1.ArgoCDInstance

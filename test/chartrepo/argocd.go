@@ -18,7 +18,7 @@ import (
 var actions = strings.NewReplacer(
 	"{{", `{{ "{{" }}`,
 	"RELEASE_NAME", "{{ .Release.Name }}",
-	"RELEASE_NAMESPACE", "{{ .Release.Namespace }}",
+	"HOME_NAMESPACE", "{{ .Release.Namespace }}",
 	"SERVICE_TYPE", "{{ .Values.server.service.type }}",
 	"SERVICE_ANNOTATIONS: here", "{{ toJson .Values.server.service.annotations }}",
 )
@@ -79,7 +79,7 @@ func afterRelease(object manifest.Object) manifest.Object {
 	case *rbacv1.RoleBinding:
 		typed.RoleRef.Name = prefix + typed.RoleRef.Name
 	case *rbacv1.ClusterRoleBinding:
-		typed.RoleRef.Name, typed.Subjects[0].Namespace = prefix+typed.RoleRef.Name, "RELEASE_NAMESPACE"
+		typed.RoleRef.Name, typed.Subjects[0].Namespace = prefix+typed.RoleRef.Name, "HOME_NAMESPACE"
 	case *corev1.Service:
 		if typed.Name == install.ServerName {
 			typed.Spec.Type, typed.Annotations = "SERVICE_TYPE", map[string]string{"SERVICE_ANNOTATIONS": "here"}

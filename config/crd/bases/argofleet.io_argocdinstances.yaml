@@ -207,6 +207,7 @@ spec:
                 - repo
                 - version
                 type: object
+                x-kubernetes-map-type: atomic
               components:
                 description: Components shapes each of Argo CD's workloads.
                 properties:

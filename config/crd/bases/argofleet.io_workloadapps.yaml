@@ -1631,6 +1631,7 @@ spec:
                     - name
                     x-kubernetes-list-type: map
                 type: object
+                x-kubernetes-map-type: atomic
               suspend:
                 description: Suspend stops the operator from changing anything for
                   this resource.
