@@ -35,7 +35,7 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 test: tools contract ## Run the contract test, the unit tests, then the API-server and end-to-end tests, with the race detector
 	go build $(RACE) -o bin/manager-race ./cmd/manager
 	go test $(RACE) $(TESTFLAGS) $$(go list ./... | grep -vF $(DRIVERS:.%=-e %))
-	$(GO) test -timeout 40m -parallel 8 $(TESTFLAGS) $(DRIVERS)
+	$(GO) test -timeout 40m -parallel 6 $(TESTFLAGS) $(DRIVERS)
 
 # The test cache cannot see test/samples, which these tests build. Vetting is left to lint.
 .PHONY: contract

@@ -27,6 +27,9 @@ const (
 	// LabelOutput marks a Secret that is written for a resource's author, and says what it holds.
 	LabelOutput = "argofleet.io/output"
 
+	// LabelNeedsTrust marks a Role or RoleBinding that was patched, or came from a chart. It goes when trust is withdrawn.
+	LabelNeedsTrust = "argofleet.io/needs-trust"
+
 	// LabelRegistration marks the account on a managed cluster. It tells apart
 	// same-named ManagedClusters of different management clusters.
 	LabelRegistration = "argofleet.io/registration"
@@ -62,6 +65,8 @@ const (
 	AnnotationArgoCDVersion = "argofleet.io/argocd-version"
 	// AnnotationChart, on argocd-cm, is the version of the chart that was installed, if one was.
 	AnnotationChart = "argofleet.io/chart"
+	// AnnotationHomeID, on argocd-cm in a remote home, tells apart same-named instances of different clusters.
+	AnnotationHomeID = "argofleet.io/home-id"
 	// AnnotationScope, on argocd-cm, is the scope that was installed.
 	AnnotationScope = "argofleet.io/scope"
 	// AnnotationAdopted, on argocd-cm and argocd-secret, records as JSON what an adopted Argo CD keeps of its own.

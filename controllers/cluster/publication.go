@@ -74,6 +74,7 @@ func (p *pass) readPublication(ctx context.Context) (*publication, error) {
 		current.Config.BearerToken = ""
 	}
 	current.Server, current.Namespaces = cmp.Or(secret.Annotations[v1alpha1.AnnotationServer], stored.Server), current.Granted
+	current.hidden = !p.forHome() && !argocd.IsClusterSecret(&secret)
 	p.roleInUse = current.role()
 	return current, nil
 }
@@ -112,7 +113,7 @@ func (p *pass) registrationID(ctx context.Context, current *publication) (string
 
 // publish writes the cluster Secret, with the resource's name, labels, vars and shard.
 func (p *pass) publish(ctx context.Context, current, next *publication) error {
-	claimsMore := current == nil || current.Server != next.Server || current.Name != p.displayName()
+	claimsMore := current == nil || current.hidden || current.Server != next.Server || current.Name != p.displayName()
 	if next.Name = p.displayName(); current != nil {
 		next.secretName = current.secretName
 	}

@@ -18,6 +18,8 @@ type publication struct {
 	record
 	secretName string
 	clusterUID string
+	// hidden is true while Argo CD does not see it, and so while another may take its name or address.
+	hidden bool
 
 	// probe is what is known of its token, once that has been asked.
 	probe remote.Probe

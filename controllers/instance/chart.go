@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -27,7 +29,8 @@ func (p *pass) loadChart(ctx context.Context, wanted *installation) error {
 		return outcome
 	}
 	if _, hopeless := errors.AsType[chart.InvalidError](err); hopeless {
-		return status.Stalled(v1alpha1.ReasonInvalidChart, "%s: %v", chart.Describe(p.instance.Spec.Chart), err)
+		// It may want a later Kubernetes or another API, and nothing announces those.
+		return status.Stalled(v1alpha1.ReasonInvalidChart, "%s: %v", chart.Describe(p.instance.Spec.Chart), err).RecheckAfter(chart.Freshness)
 	} else if err != nil {
 		return status.Failed(v1alpha1.ReasonDownloadFailed, "%s: %v", chart.Describe(p.instance.Spec.Chart), err)
 	}
@@ -71,7 +74,13 @@ func (p *pass) pruneAddOns(ctx context.Context, keep []manifest.Object) error {
 			return fmt.Errorf("looking for %ss: %w", kind.Kind, err)
 		}
 	}
-	return p.prune(ctx, p.home.Live, kinds, keep)
+	owned, err := p.applier.Owned(ctx, p.home.Live, p.home.Namespace, kinds...)
+	if err != nil {
+		return err
+	}
+	// cert-manager copies an Ingress's labels, ours among them, to the Certificate that it makes for it.
+	owned = slices.DeleteFunc(owned, func(object manifest.Object) bool { return metav1.GetControllerOf(object) != nil })
+	return p.applier.Prune(ctx, owned, keep)
 }
 
 // releaseFromHelm relabels the records of an adopted release. While Helm can find them, helm uninstall would delete Argo CD.

@@ -24,6 +24,12 @@ const recheckRival = 30 * time.Second
 // The one that is installed keeps it, whatever a restore does to ages. Otherwise the oldest gets it.
 func (p *pass) claimHome(ctx context.Context) error {
 	key := manifest.Key(p.instance)
+	if namesake, err := p.home.HasNamesake(ctx); err != nil {
+		return err
+	} else if namesake && !p.instance.Spec.Adopt {
+		return status.Stalled(v1alpha1.ReasonConflict, "another cluster's ArgoCDInstance %s has namespace %s; give this one another, or if that one is gone set adopt: true",
+			key, p.home.Namespace)
+	}
 	holder, err := p.home.Holder(ctx)
 	if err != nil || holder == key {
 		return err

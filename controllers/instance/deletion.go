@@ -42,6 +42,9 @@ func (c *Controller) Finalize(ctx context.Context, instance *v1alpha1.ArgoCDInst
 }
 
 func (p *pass) remove(ctx context.Context) error {
+	if namesake, err := p.home.HasNamesake(ctx); namesake || err != nil {
+		return err
+	}
 	if running, err := p.applier.Owned(ctx, p.home.Live, p.home.Namespace, manifest.StatefulSet, manifest.Deployment); err != nil {
 		return err
 	} else if len(running) > 0 {

@@ -116,7 +116,7 @@ func (c *Controller) awaitHome(ctx context.Context, instance *v1alpha1.ArgoCDIns
 	if instance.Status.Version == "" && outage.Reason != v1alpha1.ReasonUnreachable {
 		return nil
 	}
-	remaining := lifecycle.TimeLeft(instance.DeletionTimestamp, instance.Spec.DeletionTimeout)
+	remaining := c.Homes.PatienceLeft(instance, instance.DeletionTimestamp)
 	if remaining <= 0 {
 		journal.Warn(v1alpha1.EventLeftBehind, left+": "+outage.Message)
 		return nil

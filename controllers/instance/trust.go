@@ -9,19 +9,6 @@ import (
 	"github.com/argofleet/argofleet/internal/status"
 )
 
-// Revoke takes back what was granted before trust was withdrawn.
-// While Argo CD keeps its cluster roles, so does anyone who can write to its namespace.
-func (c *Controller) Revoke(ctx context.Context, instance *v1alpha1.ArgoCDInstance, journal *status.Journal) error {
-	if c.Trust.Administers(instance) {
-		return nil
-	}
-	p, err := c.begin(instance, journal)
-	if err != nil {
-		return err
-	}
-	return p.prune(ctx, p.home.Cache, clusterScopedKinds(), nil)
-}
-
 func (p *pass) checkTrust(context.Context) error {
 	return notPermitted(cmp.Or(p.Trust.CheckInstance(p.instance), p.Trust.CheckDiscovery(p.instance)))
 }

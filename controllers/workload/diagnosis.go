@@ -76,6 +76,9 @@ func (p *pass) workloadsOf(ctx context.Context, name string) ([]argocd.Resource,
 	if err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: name}, live); err != nil {
 		return nil, err
 	}
+	// Argo CD lists even what a project forbids, so a tenant is told only of its app's own namespace.
+	destination, _, _ := unstructured.NestedString(live.Object, "spec", "destination", "namespace")
+	tenant := p.workload.Namespace != p.instance.Namespace
 	var status struct {
 		Resources      []argocd.Resource
 		OperationState struct {
@@ -89,7 +92,7 @@ func (p *pass) workloadsOf(ctx context.Context, name string) ([]argocd.Resource,
 	var workloads []argocd.Resource
 	for _, resource := range slices.Concat(status.Resources, status.OperationState.SyncResult.Resources) {
 		hasPods := workloadKinds[schema.GroupKind{Group: resource.Group, Kind: resource.Kind}] != nil
-		if hasPods && len(workloads) < maxWorkloads && !slices.Contains(workloads, resource) {
+		if hasPods && (!tenant || resource.Namespace == destination) && len(workloads) < maxWorkloads && !slices.Contains(workloads, resource) {
 			workloads = append(workloads, resource)
 		}
 	}

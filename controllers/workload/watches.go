@@ -38,7 +38,7 @@ func (c *Controller) SetupWithManager(_ context.Context, mgr manager.Manager) er
 	return lifecycle.Controller(mgr, blank).
 		Watches(&v1alpha1.ArgoCDInstance{}, workloads.Naming(index.ByInstance), specChanged).
 		Watches(&v1alpha1.ManagedCluster{}, sameInstance, builder.WithPredicates(index.Changes(clusterDiffers))).
-		Watches(blank, handler.EnqueueRequestsFromMapFunc(c.peersOf), specChanged).
+		Watches(blank, handler.EnqueueRequestsFromMapFunc(c.peersOf), builder.WithPredicates(index.Changes(peerDiffers))).
 		WatchesRawSource(&c.examiner).
 		WatchesRawSource(c.Homes.Source(func(ctx context.Context, event home.Event) []reconcile.Request {
 			return c.concerned(ctx, workloads, event)
@@ -48,6 +48,10 @@ func (c *Controller) SetupWithManager(_ context.Context, mgr manager.Manager) er
 
 func clusterDiffers(before, after *v1alpha1.ManagedCluster) bool {
 	return before.UID != after.UID || !reflect.DeepEqual(summarise(before), summarise(after))
+}
+
+func peerDiffers(before, after *v1alpha1.WorkloadApp) bool {
+	return before.Generation != after.Generation || rollout.IsHeld(before) != rollout.IsHeld(after)
 }
 
 // peersOf is called with both the old and the new WorkloadApp, so a dependency that was dropped is woken too.

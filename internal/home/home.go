@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/status"
@@ -66,6 +67,25 @@ func (h *Home) Holder(ctx context.Context) (types.NamespacedName, error) {
 	settings, err := h.settings(ctx)
 	holder, _ := manifest.InstanceOwner.Of(settings)
 	return holder, err
+}
+
+// ID is empty unless the home is remote.
+func (h *Home) ID() string { return h.id }
+
+// HasNamesake reports whether Argo CD here was installed by another cluster's instance, whose labels are the same as this one's.
+func (h *Home) HasNamesake(ctx context.Context) (bool, error) {
+	settings, err := h.settings(ctx)
+	return manifest.InstanceOwner.Owns(h.Instance, settings) && !h.installed(settings), err
+}
+
+func (h *Home) installed(settings metav1.Object) bool {
+	return manifest.InstanceOwner.Owns(h.Instance, settings) && settings.GetAnnotations()[v1alpha1.AnnotationHomeID] == h.id
+}
+
+// Installed reports whether Argo CD here is this instance's.
+func (h *Home) Installed(ctx context.Context) (bool, error) {
+	settings, err := h.settings(ctx)
+	return h.installed(settings), err
 }
 
 // settings returns the metadata of argocd-cm, which records what is installed. It has no labels if nothing is.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,7 +54,7 @@ func (r *Registry) Resolve(ctx context.Context, referrer index.Referrer) (Target
 	if err != nil {
 		return Target{}, err
 	}
-	if !manifest.InstanceOwner.Owns(key, settings) || !home.Serving() {
+	if !home.installed(settings) || !home.Serving() {
 		return Target{}, status.Waiting(v1alpha1.ReasonInstancePending, "waiting for ArgoCDInstance %s to be installed; its own status says more", key)
 	}
 	return Target{Home: home, Resource: instance, Scope: v1alpha1.Scope(settings.Annotations[v1alpha1.AnnotationScope])}, nil
@@ -112,17 +113,31 @@ func (r *Registry) ResolveForDeletion(ctx context.Context, referrer index.Referr
 		return Target{}, err
 	}
 	if home := r.Get(key); home != nil {
+		if namesake, err := home.HasNamesake(ctx); namesake || err != nil {
+			return Target{}, err
+		}
 		return Target{Home: home, Resource: instance}, nil
 	}
 	outage := r.Connecting(key)
 	if instance.Spec.Home == nil || outage.Kind == status.KindUndecided {
 		return Target{}, outage
 	}
-	left := lifecycle.TimeLeft(referrer.GetDeletionTimestamp(), instance.Spec.DeletionTimeout)
+	left := r.PatienceLeft(instance, referrer.GetDeletionTimestamp())
 	if everInstalled := instance.Status.Version != ""; left > 0 && everInstalled {
 		return Target{}, status.Waiting(outage.Reason, "waiting until the instance's deletionTimeout: %s", outage.Message).RecheckAfter(left)
 	} else if everInstalled {
 		journal.Warn(v1alpha1.EventLeftBehind, "all that this resource made in Argo CD is left there: "+outage.Message)
 	}
 	return Target{}, nil
+}
+
+// PatienceLeft returns how much longer a deletion waits for a home that does not answer.
+// The time that it spent waiting for other things does not count, or one failed probe would end it.
+func (r *Registry) PatienceLeft(instance *v1alpha1.ArgoCDInstance, deleted *metav1.Time) time.Duration {
+	r.mutex.RLock()
+	defer r.mutex.RUnlock()
+	if entry := r.entries[manifest.Key(instance)]; entry != nil && entry.closed.After(deleted.Time) {
+		deleted = &metav1.Time{Time: entry.closed}
+	}
+	return lifecycle.TimeLeft(deleted, instance.Spec.DeletionTimeout)
 }

@@ -36,7 +36,7 @@ type Registry struct {
 	subscribers []func(Event)
 }
 
-// entry is one instance's home, open or not. The registry's mutex guards home, opened and outage.
+// entry is one instance's home, open or not. The registry's mutex guards home and the fields after it.
 type entry struct {
 	instance  types.NamespacedName
 	uid       types.UID
@@ -47,8 +47,9 @@ type entry struct {
 
 	home   *Home
 	opened time.Time
-	// outage says why a remote home is closed.
+	// outage says why a remote home is closed, and closed since when.
 	outage *status.Outcome
+	closed time.Time
 }
 
 // NewRegistry returns a registry for the instances of the operator's own cluster. Add it to the manager.

@@ -2,6 +2,7 @@ package home
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"reflect"
 	"strings"
@@ -42,6 +43,8 @@ type access struct {
 	remote bool
 	// clusterUID tells one remote cluster from another.
 	clusterUID string
+	// id is the registration of the operator's account there. It outlasts a restore of the operator's own cluster.
+	id string
 }
 
 func (r *Registry) ownAccess() access {
@@ -51,7 +54,7 @@ func (r *Registry) ownAccess() access {
 // credential is what the Secret of a remote home holds.
 type credential struct {
 	connection.Connection
-	clusterUID string
+	clusterUID, id string
 }
 
 // CredentialKey names the Secret that holds the operator's token for an instance's remote home.
@@ -124,7 +127,11 @@ func (r *Registry) readCredential(ctx context.Context, instance types.Namespaced
 	if stored.Namespaces = nil; !strings.HasPrefix(stored.Server, "https://") {
 		return credential{}
 	}
-	return credential{Connection: stored.Connection(), clusterUID: secret.Annotations[v1alpha1.AnnotationClusterUID]}
+	var registration struct{ ID string }
+	if json.Unmarshal([]byte(secret.Annotations[v1alpha1.AnnotationRegistration]), &registration) != nil {
+		return credential{}
+	}
+	return credential{Connection: stored.Connection(), clusterUID: secret.Annotations[v1alpha1.AnnotationClusterUID], id: registration.ID}
 }
 
 // tryRemote returns nil if the credential works.
@@ -148,7 +155,7 @@ func (r *Registry) openRemote(ctx context.Context, e *entry, with credential) (f
 	if err != nil {
 		return func() {}, status.Of(err)
 	}
-	via := access{config: session.Config, http: session.HTTP, scheme: r.cluster.GetScheme(), remote: true, clusterUID: with.clusterUID}
+	via := access{config: session.Config, http: session.HTTP, scheme: r.cluster.GetScheme(), remote: true, clusterUID: with.clusterUID, id: with.id}
 	if via.mapper, err = apiutil.NewDynamicRESTMapper(via.config, via.http); err == nil {
 		via.live, err = client.New(via.config, client.Options{HTTPClient: via.http, Scheme: via.scheme, Mapper: via.mapper})
 	}
@@ -167,6 +174,9 @@ func (r *Registry) openRemote(ctx context.Context, e *entry, with credential) (f
 func (r *Registry) reportOutage(e *entry, outage *status.Outcome) {
 	r.mutex.Lock()
 	news := e.outage == nil || *e.outage != *outage
+	if e.outage == nil {
+		e.closed = time.Now()
+	}
 	e.home, e.outage = nil, outage
 	r.mutex.Unlock()
 	if news {

@@ -130,6 +130,9 @@ func (r *rendering) writeRecords() error {
 	settings := Find[*corev1.ConfigMap](r.Objects, common.ArgoCDConfigMapName)
 	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationArgoCDVersion, r.Version)
 	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationScope, string(cmp.Or(r.spec.Scope, v1alpha1.ScopeNamespace)))
+	if delete(settings.Annotations, v1alpha1.AnnotationHomeID); r.HomeID != "" {
+		settings.Annotations[v1alpha1.AnnotationHomeID] = r.HomeID
+	}
 	if r.Release.FromChart {
 		metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationChart, r.spec.Chart.Version)
 	}

@@ -28,7 +28,7 @@ func ParseChart(appVersion string, rendered []byte) (*Release, error) {
 	release := &Release{Version: "v" + strings.TrimLeft(appVersion, "vV"), FromChart: true}
 	var err error
 	if release.CRDs, release.Objects, err = parseManifests(rendered, hookAnnotation.Match); err != nil {
-		return nil, fmt.Errorf("it is not an Argo CD that the operator can run: %w", err)
+		return nil, fmt.Errorf("it is not an Argo CD that the operator can run: %w; check its name, and that no value turns that off", err)
 	}
 	if !semver.IsValid(release.Version) {
 		return nil, fmt.Errorf("its appVersion, %q, is not a version of Argo CD", appVersion)

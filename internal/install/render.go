@@ -25,6 +25,8 @@ type Input struct {
 	Instance *v1alpha1.ArgoCDInstance
 	// Home is the namespace that Argo CD runs in.
 	Home string
+	// HomeID is set for a remote home.
+	HomeID string
 	// Version is the exact version to run. Its patch may differ from the release's.
 	Version     string
 	Release     *Release
@@ -78,6 +80,7 @@ func Render(input Input) (*Rendered, error) {
 		// No patch sees a credential, so no patch's error can quote one.
 		r.applyPatches,
 		r.writeRecords,
+		r.markTrustedRoles,
 		r.renameClusterRoles,
 		r.unlessChart(r.countReplicas),
 		r.spellOutStrategies,

@@ -11,7 +11,7 @@ import (
 // +kubebuilder:rbac:groups=autoscaling.k8s.io,resources=verticalpodautoscalers,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=monitoring.coreos.com,resources=servicemonitors;prometheusrules,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=cert-manager.io,resources=certificates,verbs=get;list;watch;create;patch;delete
-// +kubebuilder:rbac:groups=gateway.networking.k8s.io,resources=httproutes;grpcroutes;backendtlspolicies,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups=gateway.networking.k8s.io,resources=httproutes;grpcroutes;listenersets;backendtlspolicies,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=route.openshift.io,resources=routes,verbs=get;list;watch;create;patch;delete
 // +kubebuilder:rbac:groups=route.openshift.io,resources=routes/custom-host,verbs=create
 // +kubebuilder:rbac:groups=cloud.google.com,resources=backendconfigs,verbs=get;list;watch;create;patch;delete
@@ -29,6 +29,7 @@ func AddOns() []schema.GroupKind {
 		{Group: "cert-manager.io", Kind: "Certificate"},
 		{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"},
 		{Group: "gateway.networking.k8s.io", Kind: "GRPCRoute"},
+		{Group: "gateway.networking.k8s.io", Kind: "ListenerSet"},
 		{Group: "gateway.networking.k8s.io", Kind: "BackendTLSPolicy"},
 		{Group: "route.openshift.io", Kind: "Route"},
 		{Group: "cloud.google.com", Kind: "BackendConfig"},

@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -15,9 +16,9 @@ func (p *planner) setGates() {
 	}
 	for _, stage := range p.stages {
 		// Without a limit all of a stage starts at once, and one cluster's failure delays no other.
-		halted := limit > 0 && stage.tooMany(func(site *site) bool { return site.failing() && !site.outOfReach() })
+		halted := limit > 0 && stage.tooMany(func(site *site) bool { return site.failing() && site.Server != "" && !site.Unreachable })
 		for _, site := range stage.sites {
-			if site.gate = stage.closed; site.gate == nil && halted && !site.failing() && !site.busy() {
+			if site.gate = stage.closed; site.gate == nil && halted && !site.failing() {
 				site.gate = &obstacle{v1alpha1.ReasonWaitingForStage, "halted by a failure on another cluster"}
 			}
 		}
@@ -65,7 +66,7 @@ func (p *planner) wantsTurn(site *site) bool {
 	}
 	return site.any(func(s *slot) bool { return !s.current && s.held == "" && site.Server != "" && p.firstGate(s) == nil }) ||
 		slices.ContainsFunc(site.leftovers, func(left *leftover) bool {
-			return left.live.DeletionTimestamp == nil && !left.braked && left.held == "" && p.awaitsDependents(left) == nil
+			return site.awaited == nil && left.live.DeletionTimestamp == nil && !left.braked && left.held == "" && p.awaitsDependents(left) == nil
 		})
 }
 
@@ -74,18 +75,11 @@ func (p *planner) firstGate(s *slot) *obstacle {
 	if s.problem != nil {
 		return s.problem
 	}
-	if s.live != nil {
-		if err := s.entry.checkReleaseNames(s.live, s.adopting); err != nil {
-			return &obstacle{v1alpha1.ReasonReleaseRenamed, err.Error()}
-		}
+	if renamed := s.renamesRelease(); renamed != nil {
+		return renamed
 	}
-	switch {
-	case p.ledger.Rushing:
-		return nil
-	case s.site.gate != nil:
-		return s.site.gate
-	case s.site.awaited != nil:
-		return s.site.awaited
+	if closed := p.siteGate(s.site); closed != nil || p.ledger.Rushing {
+		return closed
 	}
 	for _, app := range s.template.needs {
 		if dependency := s.site.byApp[app]; dependency != nil && !dependency.ready() {
@@ -94,6 +88,24 @@ func (p *planner) firstGate(s *slot) *obstacle {
 	}
 	if repository := p.lacksPin(s); repository != "" {
 		return obstaclef(v1alpha1.ReasonWaitingForDependency, "waiting for an earlier app to prove a revision of %s", repository)
+	}
+	return nil
+}
+
+// siteGate returns what keeps the candidate from a whole site, apart from its turn.
+func (p *planner) siteGate(site *site) *obstacle {
+	if p.ledger.Rushing {
+		return nil
+	}
+	return cmp.Or(site.gate, site.awaited)
+}
+
+func (s *slot) renamesRelease() *obstacle {
+	if s.live == nil || s.entry == nil {
+		return nil
+	}
+	if err := s.entry.checkReleaseNames(s.live, s.adopting); err != nil {
+		return &obstacle{v1alpha1.ReasonReleaseRenamed, err.Error()}
 	}
 	return nil
 }

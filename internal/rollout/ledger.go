@@ -31,11 +31,13 @@ type Ledger struct {
 	// Finishing is true while new revisions roll out. No ref is followed meanwhile.
 	Finishing bool `json:"finishing,omitempty"`
 
-	// Promoted is the generation whose promotion was taken, and Rushing is true until it has reached every slot.
+	// Promoted is the value of a promotion that is spent, and Rushing is true until that has reached every slot.
 	Promoted int64 `json:"promoted,omitempty"`
 	Rushing  bool  `json:"rushing,omitempty"`
 	// Approved identifies the Applications that a person has agreed to delete.
 	Approved []string `json:"approved,omitempty"`
+	// Approvals counts them, so that none can be used twice.
+	Approvals int `json:"approvals,omitempty"`
 }
 
 // Version is a spec, and the revisions that its refs are pinned to.

@@ -3,6 +3,7 @@ package rollout
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -149,9 +150,9 @@ func (p *planner) applyBrake() {
 	for i, left := range pending {
 		identities[i] = identify(left.live)
 	}
-	id, listed := names.Hash(identities...), sets.List(clusters)
+	id, listed := names.Hash(append([]string{strconv.Itoa(p.ledger.Approvals)}, identities...)...), sets.List(clusters)
 	if strings.EqualFold(strings.TrimSpace(p.state.Workload.Annotations[v1alpha1.AnnotationApproveRemoval]), id) {
-		p.ledger.Approved = append(p.ledger.Approved, identities...)
+		p.ledger.Approved, p.ledger.Approvals = append(p.ledger.Approved, identities...), p.ledger.Approvals+1
 		return
 	}
 	for _, left := range pending {

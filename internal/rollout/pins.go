@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/argofleet/argofleet/internal/argocd"
@@ -13,20 +12,6 @@ import (
 
 // MaxPins is the most refs that one WorkloadApp may pin. Each version in the ledger holds them all.
 const MaxPins = 400
-
-// role is what one source of a slot does about its ref.
-type role int
-
-const (
-	// pinned takes the revision that a leader has proven.
-	pinned role = iota
-	// standby follows the ref only while no revision is known.
-	standby
-	// leader follows the ref, except while a revision is rolling out.
-	leader
-)
-
-type sites = sets.Set[*site]
 
 func (p *planner) pinning() bool {
 	rollout := &p.state.Workload.Spec.Rollout
@@ -53,56 +38,6 @@ func (p *planner) choosePins() error {
 	}
 	p.candidate.ID = digest(p.candidate)
 	return nil
-}
-
-// assignRoles lets a ref be followed by those of its users that nothing comes before:
-// in the first stage that has it, and with no dependency that has it. It returns all the refs.
-func (p *planner) assignRoles() sets.Set[string] {
-	firstStage, leading := map[string]*stage{}, map[string]sites{}
-	limit := int(p.state.Workload.Spec.Rollout.MaxConcurrent)
-	// What an earlier stage cannot prove for now is not left to a later one.
-	unproven, stageMissing := map[string]*stage{}, false
-	for _, stage := range p.stages {
-		for _, site := range stage.sites {
-			for _, slot := range site.slots {
-				if slot.entry == nil {
-					if unproven[slot.app()] == nil {
-						unproven[slot.app()] = stage
-					}
-					continue
-				}
-				shielded := stageMissing || (unproven[slot.app()] != nil && unproven[slot.app()] != stage)
-				slot.roles = make([]role, len(slot.entry.refs))
-				for i, ref := range slot.entry.refs {
-					if firstStage[ref] == nil {
-						firstStage[ref], leading[ref] = stage, sites{}
-					}
-					if firstStage[ref] != stage || slot.dependsOnUserOf(ref) {
-						continue
-					}
-					slot.roles[i] = standby
-					if !shielded && (limit == 0 || (!site.outOfReach() && (leading[ref].Has(site) || leading[ref].Len() < limit))) {
-						slot.roles[i] = leader
-						leading[ref].Insert(site)
-					}
-				}
-			}
-		}
-		stageMissing = stageMissing || stage.missing()
-	}
-	return sets.KeySet(firstStage).Delete("")
-}
-
-func (s *slot) dependsOnUserOf(ref string) bool {
-	return slices.ContainsFunc(s.template.needs, func(app string) bool {
-		dependency := s.site.byApp[app]
-		return dependency != nil && (dependency.entry == nil || slices.Contains(dependency.entry.refs, ref))
-	})
-}
-
-// leads reports whether a source may follow its ref.
-func (p *planner) leads(s *slot, source int) bool {
-	return s.roles != nil && (s.roles[source] == leader || (s.roles[source] == standby && p.candidate.Pins[s.entry.refs[source]] == ""))
 }
 
 // takeReports pins each ref to the latest revision at which a leader is ready.
@@ -184,6 +119,28 @@ func (p *planner) wantedRevisions(s *slot) argocd.ApplicationSpec {
 		}
 		return pin
 	})
+}
+
+// frozen returns a waiting slot's spec with the refs that it may not follow pinned where they are, or nil if it has none.
+func (p *planner) frozen(s *slot) *argocd.ApplicationSpec {
+	if s.entry == nil || !p.pinning() {
+		return nil
+	}
+	var spec *argocd.ApplicationSpec
+	for i, ref := range s.entry.refs {
+		if ref == "" || p.leads(s, i) || s.followed(i) == "" || s.followed(i) == s.live.Spec.AllSources()[i].TargetRevision {
+			continue
+		}
+		if spec == nil {
+			spec = s.live.Spec.DeepCopy()
+		}
+		if len(spec.Sources) == 0 {
+			spec.Source.TargetRevision = s.followed(i)
+		} else {
+			spec.Sources[i].TargetRevision = s.followed(i)
+		}
+	}
+	return spec
 }
 
 // strays reports whether a leader is at another revision than the pinned one.

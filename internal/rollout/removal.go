@@ -45,19 +45,20 @@ func (p *planner) planRemovals() {
 func (r removal) remove(left *leftover) *obstacle {
 	departing := r.deleting() || (left.cluster != nil && left.cluster.departing())
 	switch {
-	case left.cascade && r.givesUp(left):
-		r.Abandoned = append(r.Abandoned, fmt.Sprintf("%s on cluster %s", left.app, r.describe(left.key)))
-		r.orphan(left)
+	case left.cascade && (departing || left.live.DeletionTimestamp != nil) && r.givesUp(left):
+		r.abandon(left)
 	case left.cascade && left.live.DeletionTimestamp != nil:
 		return r.awaitDeletion(left)
 	case left.held != "" && (left.cascade || !departing):
 		r.stopAutoSync(left.live)
 		return holdObstacle(left.held)
 	case left.stranded || left.braked:
-	case left.site != nil && cmp.Or(left.site.gate, left.site.turn) != nil:
+	case left.site != nil && cmp.Or(r.siteGate(left.site), left.site.turn) != nil:
 		r.keepAddressed(left)
-		waiting := cmp.Or(left.site.gate, left.site.turn)
+		waiting := cmp.Or(r.siteGate(left.site), left.site.turn)
 		return &obstacle{waiting.reason, "to be removed; " + waiting.message}
+	case left.cascade && r.givesUp(left):
+		r.abandon(left)
 	case left.cascade:
 		return r.cascade(left)
 	case r.inGrace(left):
@@ -66,6 +67,11 @@ func (r removal) remove(left *leftover) *obstacle {
 		r.orphan(left)
 	}
 	return nil
+}
+
+func (r removal) abandon(left *leftover) {
+	r.Abandoned = append(r.Abandoned, fmt.Sprintf("%s on cluster %s", left.app, r.describe(left.key)))
+	r.orphan(left)
 }
 
 func (r removal) orphan(left *leftover) {

@@ -136,3 +136,36 @@ func TestADependencyIsDeletedAfterItsDependentUnlessEachNeedsTheOther(t *testing
 	base.spec.DependsOn = []v1alpha1.WorkloadReference{{Name: "platform"}}
 	base.pass("delete a/web")
 }
+
+func TestAnApprovalThatWasNotCarriedOutCannotBeUsedLater(t *testing.T) {
+	s := deleting(t, "a", "b")
+	s.Clusters[1].Server = ""
+	byName(&s.State, "a")
+	s.pass()
+	s.approve()
+	s.pass()
+	byName(&s.State, "a", "b")
+	s.Clusters[1].Server = cluster("b").Server
+	s.pass()
+	byName(&s.State, "a")
+	s.pass()
+	s.blockedBy(v1alpha1.ReasonRemovalPending)
+}
+
+func TestAnAppIsNotRemovedWhileItsClusterWaitsForAnotherWorkloadApp(t *testing.T) {
+	s := deleting(t, "a")
+	s.spec.Apps, s.spec.DependsOn = s.spec.Apps[:1], []v1alpha1.WorkloadReference{{Name: "absent"}}
+	s.pass()
+	s.spec.DependsOn = nil
+	s.pass("delete a/web")
+}
+
+func TestGivingUpOnOneDeletionLeavesThoseThatAwaitApproval(t *testing.T) {
+	s := deleting(t, "a", "b")
+	s.spec.Apps = s.spec.Apps[:1]
+	s.pass("delete a/web", "delete b/web")
+	s.gone("a/web")
+	byName(&s.State, "a")
+	s.Clusters[1].Unreachable, s.Now = true, s.Now.Add(time.Hour)
+	s.pass("orphan b/web")
+}

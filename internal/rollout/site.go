@@ -46,6 +46,8 @@ type slot struct {
 
 	// current is true when live has the candidate.
 	current bool
+	// halts is true when it has failed with the candidate.
+	halts bool
 	standing
 }
 
@@ -207,9 +209,12 @@ func (s *site) ready() bool {
 	return s.appsReady() && !slices.ContainsFunc(s.leftovers, func(left *leftover) bool { return left.cascade })
 }
 
+// proves is true of a ready site that answers. Argo CD is slow to notice that a cluster has died.
+func (s *site) proves() bool { return s.ready() && !s.Unreachable }
+
 // failing reports whether the candidate has failed here, and has not recovered.
 func (s *site) failing() bool {
-	return s.any(func(slot *slot) bool { return slot.current && slot.failed })
+	return s.any(func(slot *slot) bool { return slot.halts })
 }
 
 // outOfReach is true of a site that no change can get to for now.
@@ -219,9 +224,9 @@ func (s *site) outOfReach() bool {
 
 // stuck is true of a site that time alone may never make ready.
 func (s *site) stuck() bool {
-	return !s.ready() && (s.outOfReach() || s.failing() || s.awaited != nil ||
+	return !s.proves() && (s.outOfReach() || s.failing() || s.awaited != nil ||
 		s.any(func(slot *slot) bool {
-			return slot.problem != nil || slot.held != "" || (slot.current && slot.verdict.Manual)
+			return slot.problem != nil || slot.held != "" || (slot.current && slot.verdict.Manual) || (!slot.current && slot.renamesRelease() != nil)
 		}) ||
 		slices.ContainsFunc(s.leftovers, func(left *leftover) bool { return left.braked || left.held != "" || left.failed }))
 }

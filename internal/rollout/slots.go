@@ -40,8 +40,10 @@ func (p *planner) planSlot(s *slot) bool {
 		if !s.adopting {
 			p.stopAutoSync(s.live)
 		}
+		p.notePolicy(s)
 		p.blockSlot(s, holdObstacle(s.held))
 	case site.Server == "":
+		p.notePolicy(s)
 	case s.live != nil && s.live.DeletionTimestamp != nil:
 		p.endAnySync(s.live)
 		p.report(s)
@@ -86,9 +88,25 @@ func (p *planner) restore(site *site, app string, live *argocd.Application) bool
 	if entry == nil || (live == nil && p.state.find(entry.template.applicationName(entry, site.Cluster)) != nil) {
 		return false
 	}
-	p.write(site, entry, entry.at(version), live)
+	p.write(site, entry.withPolicy(site.latestPolicy(app, live)), entry.at(version), live)
 	site.placed.Apps[app] = version.ID
 	return true
+}
+
+// latestPolicy returns what the spec last said of an app's deletion, if that is known. It is never rolled back.
+func (s *site) latestPolicy(app string, live *argocd.Application) v1alpha1.WorkloadDeletionPolicy {
+	if slot := s.byApp[app]; slot != nil && slot.entry != nil {
+		return slot.entry.deletionPolicy
+	}
+	if live == nil {
+		return ""
+	}
+	return v1alpha1.WorkloadDeletionPolicy(live.Annotations[v1alpha1.AnnotationDeletionPolicy])
+}
+
+func (e entry) withPolicy(policy v1alpha1.WorkloadDeletionPolicy) *entry {
+	e.deletionPolicy = cmp.Or(policy, e.deletionPolicy)
+	return &e
 }
 
 // provenEntry returns an app as a site's stage has proven it, or nil. A version with no pin
@@ -104,12 +122,12 @@ func (p *planner) provenEntry(site *site, app string) (Version, *entry) {
 
 // planDroppedApps keeps the apps that the candidate does not have on a site, until the candidate gets there.
 func (p *planner) planDroppedApps(site *site) {
-	waiting := site.gate != nil || site.turn != nil
+	waiting := p.siteGate(site) != nil || site.turn != nil
 	for _, app := range slices.Sorted(maps.Keys(site.placed.Apps)) {
 		live, _ := site.member(app)
 		switch removed := site.placed.Apps[app] == ""; {
 		case site.byApp[app] != nil:
-		case live == nil && site.stage.record.Proven == p.candidate.ID && site.gate == nil:
+		case live == nil && site.stage.record.Proven == p.candidate.ID && p.siteGate(site) == nil:
 			delete(site.placed.Apps, app)
 		case live == nil && !waiting:
 			site.placed.Apps[app] = ""

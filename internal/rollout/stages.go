@@ -56,14 +56,26 @@ func (s *stage) count(holds func(*site) bool) (count int32) {
 
 func (s *stage) tooMany(holds func(*site) bool) bool { return s.count(holds) > s.MaxUnavailable }
 
+// stuck is true of a stage that time alone may never prove.
+func (s *stage) stuck() bool {
+	return s.tooMany((*site).stuck) || int(s.count((*site).stuck)) == len(s.sites)
+}
+
 // readPromotion takes each promotion once, or every later commit and cluster would skip its gates too.
+// A value stays spent while it is there, because a restore counts generations from one again.
 func (p *planner) readPromotion() {
-	workload := p.state.Workload
+	workload, versions := p.state.Workload, p.state.Ledger.Versions
+	asked, _ := strconv.ParseInt(strings.TrimSpace(workload.Annotations[v1alpha1.AnnotationPromote]), 10, 64)
 	switch {
-	case strings.TrimSpace(workload.Annotations[v1alpha1.AnnotationPromote]) != strconv.FormatInt(workload.Generation, 10):
+	case len(versions) == 0 && len(p.state.Applications) > 0:
+		// The ledger is lost, and the promotion may be an old one.
+		p.ledger.Promoted, p.ledger.Rushing = asked, false
+	case asked == p.ledger.Promoted:
+		p.ledger.Rushing = p.ledger.Rushing && asked == workload.Generation && len(versions) > 0 && versions[len(versions)-1].ID == p.candidate.ID
+	case asked > workload.Generation:
 		p.ledger.Promoted, p.ledger.Rushing = 0, false
-	case p.ledger.Promoted != workload.Generation:
-		p.ledger.Promoted, p.ledger.Rushing = workload.Generation, true
+	default:
+		p.ledger.Promoted, p.ledger.Rushing = asked, asked == workload.Generation
 	}
 }
 
@@ -79,7 +91,7 @@ func (p *planner) advanceStages() {
 			continue
 		}
 		if closed = closes(stage, phase); closed != nil {
-			rolling = (phase == v1alpha1.StageProgressing || phase == v1alpha1.StageSoaking) && !stage.tooMany((*site).stuck)
+			rolling = (phase == v1alpha1.StageProgressing || phase == v1alpha1.StageSoaking) && !stage.stuck()
 		}
 	}
 	// A rollout that has ended, or cannot go on, lets the refs be followed again, so that a fix can arrive.
@@ -103,11 +115,11 @@ func (p *planner) prove(stage *stage, last bool) v1alpha1.StagePhase {
 	proven := StageRecord{Proven: p.candidate.ID}
 	soaking := stage.record
 	stage.record.Soaking, stage.record.SoakStart = "", time.Time{}
-	if p.ledger.Rushing || (len(stage.sites) == 0 && stage.Optional && stage.closed == nil) {
+	if p.ledger.Rushing || (len(stage.sites) == 0 && stage.Optional && stage.closed == nil && !p.clustersMayReturn()) {
 		stage.record = proven
 	}
 	// Nothing waits for the last stage, and a dead cluster must not keep its proven version for ever old.
-	lagging := func(site *site) bool { return !site.ready() && (!last || !site.outOfReach()) }
+	lagging := func(site *site) bool { return !site.proves() && (!last || !site.outOfReach()) }
 	switch {
 	case len(stage.sites) == 0:
 		return v1alpha1.StageEmpty
@@ -117,7 +129,7 @@ func (p *planner) prove(stage *stage, last bool) v1alpha1.StagePhase {
 		return v1alpha1.StageProven
 	case stage.closed != nil:
 		return v1alpha1.StageWaiting
-	case stage.tooMany(lagging) || stage.count((*site).ready) == 0:
+	case stage.tooMany(lagging) || stage.count((*site).proves) == 0:
 		return v1alpha1.StageProgressing
 	}
 	if soaking.Soaking != p.candidate.ID {
@@ -132,6 +144,11 @@ func (p *planner) prove(stage *stage, last bool) v1alpha1.StagePhase {
 	}
 	stage.record = proven
 	return v1alpha1.StageProven
+}
+
+// clustersMayReturn is true while a stage may be empty only because of a typo, or of a restore under way.
+func (p *planner) clustersMayReturn() bool {
+	return len(p.sites) == 0 || slices.ContainsFunc(p.leftovers, func(left *leftover) bool { return left.stranded || left.braked })
 }
 
 func (s *stage) soakEnd() time.Time {
@@ -165,7 +182,7 @@ func (p *planner) reportStage(stage *stage, phase v1alpha1.StagePhase) {
 	if stage.Name == restStage && (len(p.stages) == 1 || len(stage.sites) == 0) {
 		return
 	}
-	report := v1alpha1.StageStatus{Name: stage.Name, Phase: phase, Clusters: int32(len(stage.sites)), Ready: stage.count((*site).ready)}
+	report := v1alpha1.StageStatus{Name: stage.Name, Phase: phase, Clusters: int32(len(stage.sites)), Ready: stage.count((*site).proves)}
 	switch {
 	case phase == v1alpha1.StageSoaking:
 		report.SoakUntil = &metav1.Time{Time: stage.soakEnd().Truncate(time.Second)}

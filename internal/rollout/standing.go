@@ -50,6 +50,9 @@ func (p *planner) assess(s *slot) {
 	if s.held == "" {
 		p.startClock(&s.standing, s.live, timeout)
 	}
+	// Neither a hold nor a hand edit undoes a failure.
+	interfered := (s.held != "" || edited(s.live)) && s.site.placed.Apps[s.app()] == p.candidate.ID
+	s.halts = (s.current && s.failed) || (interfered && markedFailed(s.live))
 }
 
 // judge gives a parent the verdict of its worst child. Its own health passes over one that is Missing or Unknown.
@@ -110,13 +113,17 @@ func (p *planner) startClock(s *standing, live *argocd.Application, timeout time
 	if s.verdict.State == argocd.Ready || s.verdict.Manual {
 		return
 	}
-	noted, mark, _ := strings.Cut(live.Annotations[v1alpha1.AnnotationUnproven], " ")
+	noted, _, _ := strings.Cut(live.Annotations[v1alpha1.AnnotationUnproven], " ")
 	var err error
 	if s.since, err = time.Parse(time.RFC3339, noted); err != nil {
 		s.since = p.state.Now.Truncate(time.Second)
 	}
 	s.timedOut = s.verdict.State != argocd.Failed && p.reached(s.since.Add(timeout))
-	s.failed = s.verdict.State == argocd.Failed || s.timedOut || mark == "failed"
+	s.failed = s.verdict.State == argocd.Failed || s.timedOut || markedFailed(live)
+}
+
+func markedFailed(live *argocd.Application) bool {
+	return strings.HasSuffix(live.Annotations[v1alpha1.AnnotationUnproven], " failed")
 }
 
 // note returns the value of AnnotationUnproven.

@@ -73,6 +73,9 @@ func (p *planner) write(site *site, from *entry, spec argocd.ApplicationSpec, li
 	spec = p.enclose(spec, from, site.Cluster)
 	labels, marks := p.labels(from.template.app.Name, site.Cluster), p.marks(site, from, live, &standing{since: p.state.Now})
 	if live != nil {
+		if sameAttempt := live.Annotations[v1alpha1.AnnotationSpecHash] == digest(content(spec)); sameAttempt && markedFailed(live) {
+			delete(marks, v1alpha1.AnnotationUnproven)
+		}
 		p.update(Update{Live: live, Spec: &spec, Labels: labels, Annotations: marks})
 		return
 	}
@@ -100,6 +103,14 @@ func (p *planner) update(change Update) {
 	}
 }
 
+// notePolicy keeps the deletion policy current on an Application that is otherwise left alone.
+func (p *planner) notePolicy(s *slot) {
+	if s.live == nil || s.adopting || s.entry == nil || s.live.Annotations[v1alpha1.AnnotationDeletionPolicy] == string(s.entry.deletionPolicy) {
+		return
+	}
+	p.Update = append(p.Update, Update{Live: s.live, Annotations: map[string]string{v1alpha1.AnnotationDeletionPolicy: string(s.entry.deletionPolicy)}})
+}
+
 // touchUp looks after an Application that waits with an older spec.
 func (p *planner) touchUp(s *slot) {
 	change := Update{Live: s.live, Labels: p.labels(s.app(), s.site.Cluster), Annotations: map[string]string{v1alpha1.AnnotationUnproven: s.note()}}
@@ -107,7 +118,9 @@ func (p *planner) touchUp(s *slot) {
 		change.Annotations[v1alpha1.AnnotationDeletionPolicy] = string(s.entry.deletionPolicy)
 	}
 	if !edited(s.live) {
-		change.Spec = p.readdressed(s.live, s.site.Cluster, p.projectName())
+		if change.Spec = p.readdressed(s.live, s.site.Cluster, p.projectName()); change.Spec == nil {
+			change.Spec = p.frozen(s)
+		}
 	}
 	p.update(change)
 	if change.Spec == nil {

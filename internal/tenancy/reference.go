@@ -15,7 +15,7 @@ import (
 func CheckTenant(referrer metav1.Object, instance *v1alpha1.ArgoCDInstance) error {
 	namespace := referrer.GetNamespace()
 	_, isCluster := referrer.(*v1alpha1.ManagedCluster)
-	switch tenant := tenantIn(instance, namespace); {
+	switch tenant := TenantIn(instance, namespace); {
 	case namespace == instance.Namespace:
 		return nil
 	case isCluster && !tenant.RegisterClusters:
@@ -50,7 +50,7 @@ func Project(workload *v1alpha1.WorkloadApp, instance *v1alpha1.ArgoCDInstance) 
 	if workload.Namespace == instance.Namespace {
 		return workload.Spec.Project
 	}
-	return tenantIn(instance, workload.Namespace).Project
+	return TenantIn(instance, workload.Namespace).Project
 }
 
 // CheckWorkload refuses a tenant the ways out of its project: another one, making Applications, and taking others' over.
@@ -92,8 +92,8 @@ func ownersOnly(field string, referrer metav1.Object, instance *v1alpha1.ArgoCDI
 		field, instance.Namespace)
 }
 
-// tenantIn returns a blank tenant for a namespace that is none.
-func tenantIn(instance *v1alpha1.ArgoCDInstance, namespace string) v1alpha1.Tenant {
+// TenantIn returns a blank tenant for a namespace that is none.
+func TenantIn(instance *v1alpha1.ArgoCDInstance, namespace string) v1alpha1.Tenant {
 	for _, tenant := range instance.Spec.Tenants {
 		if tenant.Namespace == namespace {
 			return tenant

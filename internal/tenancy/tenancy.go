@@ -73,7 +73,7 @@ func (p Policy) CheckDiscovery(instance *v1alpha1.ArgoCDInstance) error {
 		if err := p.CheckWatched(rule.Namespace); err != nil {
 			return err
 		}
-		if !tenantIn(instance, rule.Namespace).RegisterClusters {
+		if !TenantIn(instance, rule.Namespace).RegisterClusters {
 			return fmt.Errorf("discovery in namespace %q needs an entry for it in spec.tenants, with registerClusters: true", rule.Namespace)
 		}
 	}

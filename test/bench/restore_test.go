@@ -24,7 +24,7 @@ func BenchmarkRestoreApplication(b *testing.B) {
 	defer events.Stop()
 	home.Apply(rig.Workload("names: [local]", "name: web, source: {repoURL: 'https://git.example.com/apps.git', path: web}"))
 	name := nextAdded(b, events)
-	home.Settle()
+	home.AwaitSilence()
 
 	var times []time.Duration
 	for b.Loop() {

@@ -93,14 +93,14 @@ func (a *access) removingTheAccountRevokesItsTokens(*testing.T) {
 	applyInstance(a.home, all)
 	a.minted("deployer").awaitAccepted()
 	revoked := []caller{a.minted("deployer"), a.admin.makeToken("account/deployer"), a.admin.makeToken("account/guest")}
-	a.home.Settle()
+	a.home.AwaitSilence()
 
 	applyInstance(a.home, accounts(viewerAccount))
 	for _, holder := range revoked {
 		holder.awaitRefused()
 	}
 	a.minted("viewer").checkAccepted("another account's token")
-	a.home.Settle()
+	a.home.AwaitSilence()
 
 	// Whoever gets a name next must not inherit the tokens of its last holder.
 	applyInstance(a.home, all)
@@ -116,7 +116,7 @@ func (a *access) anAccountThatMovesToConfigKeepsAPersonsToken(*testing.T) {
 	minted, personal := a.minted("deployer"), a.admin.makeToken("account/deployer")
 	applyInstance(a.home, accounts(viewerAccount), "config: {accounts.deployer: apiKey}")
 	minted.awaitRefused()
-	a.home.Settle()
+	a.home.AwaitSilence()
 	personal.checkAccepted("a person's token, of an account that still exists")
 }
 

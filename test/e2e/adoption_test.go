@@ -165,7 +165,7 @@ func (a *adoption) adoptingKeepsEverything(t *testing.T) {
 func (a *adoption) removingAdoptChangesNothing(t *testing.T) {
 	written := len(a.Management.Writes(t, ""))
 	applyInstance(a.home, "scope: Cluster")
-	a.home.Settle()
+	a.home.AwaitSilence()
 	a.checkOnlyReported(t, written)
 	a.checkUnchanged(t)
 }

@@ -52,5 +52,5 @@ func TestEachClusterGetsItsOwnRenderingAndNobodyRewritesIt(t *testing.T) {
 	home.AwaitReady(rig.WorkloadKind, "platform")
 	rig.Equal(t, "us's values", seen("us"), "howdy|folks|gone")
 	rig.Equal(t, "its own projects", len(home.List(argocd.ProjectKind, map[string]string{v1alpha1.LabelWorkload: "platform"})), 0)
-	home.Settle()()
+	home.AwaitSilence()
 }

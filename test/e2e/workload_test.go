@@ -66,7 +66,7 @@ func TestSourcesAndValuesReachTheClusterAndStayStill(t *testing.T) {
 	home.Delete(argocd.ApplicationKind, application.GetName())
 	home.AwaitField(argocd.ApplicationKind, application.GetName(), `"Synced"`, "status", "sync", "status")
 	home.AwaitReady(rig.WorkloadKind, "platform")
-	home.Settle()()
+	home.AwaitSilence()
 }
 
 func TestAddingHelmOptionsDoesNotRenameAReleaseByAccident(t *testing.T) {

@@ -58,6 +58,12 @@ func TestAChartGoesThroughTheSamePipelineAndOutlastsItsRepository(t *testing.T) 
 		rig.Becomes(t, "the "+kind.Kind+" being restored", true, func() bool { return home.Exists(kind, "main-argocd-server") })
 	}
 
+	home.AwaitSilence()
+
+	// Another operator makes one, and copies our labels to it.
+	owner := fmt.Sprintf("{apiVersion: v1, kind: Service, name: main-argocd-server, uid: %s, controller: true}", home.Field(manifest.Service, "main-argocd-server", "metadata", "uid"))
+	home.Apply(fmt.Sprintf("{apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: derived, labels: %s, ownerReferences: [%s]}}", rig.JSON(instanceLabels(home)), owner))
+
 	workloads := func() string { return home.Field(manifest.Deployment, "main-argocd-server", "metadata", "generation") }
 	home.Apply(instance("2.0.0", ""))
 	home.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonDownloadFailed, "chart argo-cd 2.0.0", "connection refused")
@@ -71,6 +77,7 @@ func TestAChartGoesThroughTheSamePipelineAndOutlastsItsRepository(t *testing.T) 
 	home.Apply(instance("1.0.0", "password: ignored"))
 	home.AwaitGone(monitor, "main-argocd-server")
 	home.AwaitInstalled()
+	rig.Equal(t, "the other operator's object existing", home.Exists(monitor, "derived"), true)
 	settings := home.Field(manifest.Secret, "argocd-secret", "metadata", "resourceVersion")
 	home.Apply(instance("1.0.0", "password: ignored, unused: value"))
 	home.AwaitInstalled()

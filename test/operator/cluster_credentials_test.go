@@ -72,7 +72,7 @@ func TestATokenRotatesItselfThroughEveryModeAndTheOldOnesAreRevoked(t *testing.T
 	rig.Equal(t, "the token once the annotation is removed", publishedToken(home) == current && shared.Target.Try(t, current, "web") == rig.Allowed, true)
 	rig.Equal(t, "the kubeconfig's token", shared.Target.Try(t, kubeconfigToken(home), "web"), rig.Allowed)
 	rig.Equal(t, "the Secret's UID", rig.Find[corev1.Secret](home, report.SecretName).UID, uid)
-	home.Settle()()
+	home.AwaitSilence()
 }
 
 func TestATokenIsRotatedWhenItIsOld(t *testing.T) {
@@ -80,7 +80,7 @@ func TestATokenIsRotatedWhenItIsOld(t *testing.T) {
 	home := hosting(t)
 	register(t, home, "prod", "")
 	// A pass that is under way would write back the record that it had read.
-	home.Settle()
+	home.AwaitSilence()
 	first, name := publishedToken(home), clusterStatus(home, "prod").SecretName
 	record := rig.Find[corev1.Secret](home, name).Annotations[v1alpha1.AnnotationRegistration]
 	issued := clusterStatus(home, "prod").Credential.IssuedAt.UTC()

@@ -60,7 +60,7 @@ func TestAHandMadeClusterSecretIsAdoptedInPlace(t *testing.T) {
 			fmt.Sprintf("%s %s/ car car", uid, access.Server))
 		rig.Equal(t, "its new token", shared.Target.Try(t, publishedToken(home), "web"), rig.Allowed)
 	}
-	home.Settle()()
+	home.AwaitSilence()
 	home.Delete(rig.ClusterKind, "prod")
 	home.AwaitGone(manifest.Secret, "by-hand")
 	awaitNoAccount(t, home)
@@ -104,7 +104,7 @@ func TestInClusterIsNarrowedAndNeverWidened(t *testing.T) {
 	home.Apply(rig.Instance("scope: Cluster"))
 	home.AwaitReady(rig.ClusterKind, "local")
 	rig.Becomes(t, "the namespaces", "a,b", func() string { return home.Secret(argocd.InClusterSecretName, "namespaces") })
-	home.Settle()()
+	home.AwaitSilence()
 }
 
 func TestATenantRegistersClustersAndNothingMore(t *testing.T) {

@@ -48,12 +48,12 @@ func TestDiscoveryWritesOneClusterForEachServerAndKeepsWhatUsersAdd(t *testing.T
 	home.AwaitField(rig.ClusterKind, "prod", `"eu"`, "metadata", "labels", "region")
 	cluster := rig.Find[v1alpha1.ManagedCluster](home, "prod")
 	rig.Equal(t, "the cluster", fmt.Sprint(cluster.Labels["env"], cluster.Labels["app.kubernetes.io/instance"], cluster.Spec.Vars, *cluster.Spec.Shard), "prodmap[from:prod] 2")
-	home.Settle()()
+	home.AwaitSilence()
 	awaitClusters(t, home, "by-hand=manual-connection", "prod=prod-connection")
 
 	home.Delete(manifest.Secret, "prod-connection")
 	awaitClusters(t, home, "by-hand=manual-connection", "prod=twin-connection")
-	home.Settle()
+	home.AwaitSilence()
 	cluster = rig.Find[v1alpha1.ManagedCluster](home, "prod")
 	rig.Equal(t, "the cluster under its twin's Secret", fmt.Sprint(cluster.Labels["env"], cluster.Labels["region"], cluster.Spec.Vars), "prodeumap[from:prod]")
 	home.Delete(rig.InstanceKind, "main")
@@ -62,7 +62,7 @@ func TestDiscoveryWritesOneClusterForEachServerAndKeepsWhatUsersAdd(t *testing.T
 
 func backdateUnreachable(t *testing.T, home *rig.Namespace, by time.Duration) {
 	t.Helper()
-	home.Settle()
+	home.AwaitSilence()
 	cluster := rig.Find[v1alpha1.ManagedCluster](home, "prod")
 	meta.FindStatusCondition(cluster.Status.Conditions, v1alpha1.ConditionReachable).LastTransitionTime = metav1.NewTime(time.Now().Add(-by))
 	rig.Must(t, home.Cluster.Client.Status().Update(t.Context(), cluster))
@@ -77,7 +77,7 @@ func TestADiscoveredClusterGoesOnlyWhenItsSecretIsGoneAndItHasBeenUnreachableFor
 	home.AwaitReady(rig.ClusterKind, "prod")
 	stays := func(why string) {
 		t.Helper()
-		home.Settle()
+		home.AwaitSilence()
 		rig.Equal(t, "its deletion time "+why, home.Field(rig.ClusterKind, "prod", "metadata", "deletionTimestamp")+fmt.Sprint(home.Exists(rig.ClusterKind, "prod")), "nulltrue")
 	}
 

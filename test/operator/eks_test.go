@@ -200,7 +200,7 @@ func (a *account) ecrIsRenewed(t *testing.T) {
 func TestAccessIsMergedIntoAWSAuth(t *testing.T) {
 	t.Parallel()
 	const nodes = "- rolearn: " + iam + "role/nodes\n  username: system:node:{{EC2PrivateDNSName}}\n  groups: [system:nodes]\n"
-	home, system := installed(t), shared.Target.In(t, "kube-system")
+	home, system := hosting(t), shared.Target.In(t, "kube-system")
 	register(t, home, "prod", "")
 	dropSource(home)
 	home.Apply(rig.Remote("prod", "", "access: [{principalARN: '"+opsRole+"', level: Edit}]"))

@@ -63,7 +63,7 @@ func TestARemoteHomeWorksLikeAnyOtherAndLeavesNothing(t *testing.T) {
 	})
 	a.own.Apply(a.instance("scope: Cluster"))
 	a.own.AwaitGone(manifest.Secret, "ci")
-	a.home.Settle()()
+	a.home.AwaitSilence()
 
 	_, err := shared.Management.Kubectl(t.Context(), "", "-n", a.own.Name, "delete", "argofleet", "--all", "--timeout=2m")
 	rig.Must(t, err)
@@ -108,6 +108,12 @@ func TestARemoteHomeHoldsOneInstanceAndItsRevokedTokenIsReplaced(t *testing.T) {
 	rival.Delete(rig.InstanceKind, "main")
 	rival.AwaitGone(rig.InstanceKind, "main")
 	rig.Equal(t, "the first one's Deployments", len(a.home.List(manifest.Deployment, instanceLabels(a.own))), 5)
+
+	// The same namespace and name in another management cluster give the same labels.
+	a.home.Patch(manifest.ConfigMap, "argocd-cm", "metadata: {annotations: {"+v1alpha1.AnnotationHomeID+": elsewhere}}")
+	a.own.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonConflict, "another cluster's ArgoCDInstance", "adopt: true")
+	a.own.Apply(a.instance("adopt: true"))
+	a.own.AwaitInstalled()
 
 	old, system := a.token(), shared.Target.In(t, "kube-system")
 	for _, secret := range system.List(manifest.Secret, map[string]string{v1alpha1.LabelHomeNamespace: a.own.Name}) {

@@ -120,11 +120,11 @@ func TestAPasswordGoesWithItsAccount(t *testing.T) {
 	t.Parallel()
 	home := installed(t, "accounts: [{name: ada, login: true}]")
 	home.Patch(manifest.Secret, "argocd-secret", "stringData: {accounts.ada.password: hash, accounts.other.password: hash}")
-	home.Settle()
+	home.AwaitSilence()
 	rig.Equal(t, "the hash while the account exists", home.Secret("argocd-secret", "accounts.ada.password"), "hash")
 	home.Apply(rig.Instance())
 	rig.Becomes(t, "its hash", "", func() string { return home.Secret("argocd-secret", "accounts.ada.password") })
-	home.Settle()()
+	home.AwaitSilence()
 	rig.Equal(t, "a hand-added hash", home.Secret("argocd-secret", "accounts.other.password"), "hash")
 }
 

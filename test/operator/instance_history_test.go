@@ -87,7 +87,7 @@ func TestSpecAThenBEqualsAFreshB(t *testing.T) {
 		for i, name := range history {
 			namespace.Apply(specs[name])
 			namespace.AwaitInstalled()
-			namespace.Settle()
+			namespace.AwaitSilence()
 			got := snapshot(t, namespace)
 			if fresh[name] == nil {
 				fresh[name] = got

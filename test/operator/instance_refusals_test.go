@@ -42,7 +42,7 @@ var refusedInstances = []struct{ field, reason, phrase string }{
 func TestARefusedSpecIsNamedAndLeavesWhatRunsAsItIs(t *testing.T) {
 	t.Parallel()
 	home := installed(t)
-	home.Settle()
+	home.AwaitSilence()
 	before := len(shared.Management.Writes(t, home.Name))
 	for _, refused := range refusedInstances {
 		// The harmless change beside it must not arrive either.

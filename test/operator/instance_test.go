@@ -111,7 +111,7 @@ func TestAVariableSetByHandIsRestored(t *testing.T) {
 	_, err := shared.Management.Kubectl(t.Context(), "", "-n", home.Name, "set", "env", "deployment/argocd-server", "ARGOCD_SERVER_LOG_LEVEL=debug")
 	rig.Must(t, err)
 	rig.Becomes(t, "the variables being as before", true, func() bool { return variables() == before })
-	home.Settle()()
+	home.AwaitSilence()
 }
 
 func TestClusterScopeNeedsATrustedNamespace(t *testing.T) {
@@ -143,7 +143,7 @@ func TestChangingScopePrunesWhatTheOtherNeeded(t *testing.T) {
 		rig.Equal(t, "ClusterRoleBindings", len(cluster.List(manifest.ClusterRoleBinding, instanceLabels(home))), want.bindings)
 		rig.Equal(t, "the binding to edit existing", home.Exists(manifest.RoleBinding, "argocd-edit"), want.bindings == 0)
 	}
-	home.Settle()()
+	home.AwaitSilence()
 
 	home.Delete(rig.ClusterKind, "local")
 	home.AwaitGone(rig.ClusterKind, "local")

@@ -37,7 +37,7 @@ func turnGreen(t *testing.T, home *rig.Namespace, app string) {
 
 func delivered(t *testing.T, fields string, clusterFields ...string) (*rig.Namespace, rig.Access) {
 	t.Helper()
-	home := installed(t)
+	home := hosting(t)
 	access := register(t, home, "prod", "", clusterFields...)
 	home.Apply(ordered("v1", fields))
 	turnGreen(t, home, "db")

@@ -20,7 +20,7 @@ func TestAnInstanceOutlivesItsReferrersAndThenLeavesOnlyTheCRDs(t *testing.T) {
 	leaving.Delete(rig.InstanceKind, "main")
 	leaving.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonDeleting, "ManagedCluster local")
 	leaving.Delete(manifest.ConfigMap, "argocd-cm")
-	leaving.Settle()
+	leaving.AwaitSilence()
 	rig.Equal(t, "the server existing", leaving.Exists(manifest.Deployment, "argocd-server"), true)
 
 	leaving.Delete(rig.ClusterKind, "local")

@@ -60,6 +60,7 @@ func TestAnUntrustedArgoCDMayDoNoMoreThanItsAuthor(t *testing.T) {
 	}
 	for _, listed := range home.List(manifest.RoleBinding, instanceLabels(home)) {
 		binding := rig.Find[rbacv1.RoleBinding](home, listed.GetName())
+		rig.Equal(t, "the subjects of "+binding.Name, len(binding.Subjects) == 1 || binding.RoleRef.Name == "edit", true)
 		account, rules := "system:serviceaccount:"+home.Name+":"+binding.Subjects[0].Name, rig.Find[rbacv1.Role](home, binding.RoleRef.Name).Rules
 		if binding.RoleRef.Kind == manifest.ClusterRole.Kind {
 			rig.Equal(t, "the cluster role that is bound", binding.RoleRef.Name, "edit")
@@ -125,6 +126,8 @@ func TestATenantStaysInItsProjectAndLosesItsApplicationsWithItsTenancy(t *testin
 	// Suspending does not keep a right. With no Argo CD here, a cascade would never end.
 	user.Apply(workload("suspend: true", ""))
 	user.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonSuspended)
+	home.Apply(rig.Instance("tenants: [{namespace: " + tenant.Name + ", project: narrow}]"))
+	home.AwaitField(argocd.ApplicationKind, before.Name, `"narrow"`, "spec", "project")
 	home.Apply(rig.Instance())
 	awaitApplications(t, home)
 	user.Apply(workload("", ""))
@@ -156,14 +159,43 @@ func TestAFormerTenantsClusterIsHiddenFromArgoCDUntilItIsATenantAgain(t *testing
 	rig.Becomes(t, "Argo CD seeing the cluster", false, seen)
 	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonClusterNotRegistered, "accepts no clusters")
 	awaitApplications(t, home, "web@prod")
+	// Its name may be taken meanwhile.
+	register(t, home, "prod", "")
 	home.Apply(rig.Instance(tenants))
+	user.AwaitNotReady(rig.ClusterKind, "prod", v1alpha1.ReasonConflict)
+	rig.Equal(t, "Argo CD seeing the cluster", seen(), false)
+	home.Delete(rig.ClusterKind, "prod")
 	rig.Becomes(t, "Argo CD seeing the cluster", true, seen)
 	rig.Equal(t, "the token being the same", published(home, secret).Config.BearerToken == token, true)
 }
 
+func TestATenantKeepsNoRightByRemovingItsResourcesFirst(t *testing.T) {
+	t.Parallel()
+	tenant := shared.Namespace(t)
+	home := hosting(t, "tenants: [{namespace: "+tenant.Name+", registerClusters: true, project: car}]")
+	user, _ := tenant.As("edit")
+	reference := "instanceRef: {name: main, namespace: " + home.Name + "}, "
+	user.Apply(rig.Connection("prod", shared.Target.Provision(t, tenant.Name).Kubeconfig),
+		rig.Resource(rig.ClusterKind.Kind, "name: prod", reference+"connection: {secretRef: {name: prod-connection}}, deletionPolicy: Orphan"),
+		rig.Resource(rig.WorkloadKind.Kind, "name: platform", reference+"clusters: {selector: {}}, apps: [{"+app("web")+"}]"))
+	awaitApplications(t, home, "web@prod")
+	user.AwaitReady(rig.ClusterKind, "prod")
+	secret := clusterStatus(tenant, "prod").SecretName
+	user.Patch(rig.WorkloadKind, "platform", "spec: {suspend: true}")
+	user.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonSuspended)
+	user.Delete(rig.WorkloadKind, "platform")
+	user.Patch(rig.WorkloadKind, "platform", "metadata: {finalizers: null}")
+	user.Delete(rig.ClusterKind, "prod")
+	user.AwaitGone(rig.ClusterKind, "prod")
+
+	home.Patch(rig.InstanceKind, "main", "spec: {tenants: null}")
+	home.AwaitField(argocd.ApplicationKind, applicationOf(home, "web").Name, "null", "spec", "syncPolicy", "automated")
+	rig.Becomes(t, "Argo CD seeing the cluster", false, func() bool { return argocd.IsClusterSecret(rig.Find[corev1.Secret](home, secret)) })
+}
+
 func TestNothingIsDialledForANamespaceThatIsNoTenant(t *testing.T) {
 	t.Parallel()
-	home, outsider := installed(t), shared.Namespace(t)
+	home, outsider := hosting(t), shared.Namespace(t)
 	access := shared.Target.Provision(t, outsider.Name)
 	outsider.Apply(rig.Connection("prod", access.Kubeconfig),
 		rig.Resource(rig.ClusterKind.Kind, "name: prod", "instanceRef: {name: main, namespace: "+home.Name+"}, connection: {secretRef: {name: prod-connection}}"))
@@ -182,7 +214,8 @@ func TestOnlyWatchedNamespacesAreServedAndWithdrawnTrustTakesRightsAway(t *testi
 	}
 	ignored.Apply(rig.Instance(), workload("argocd"))
 	watched.Apply(workload("ignored"))
-	home.Apply(rig.Instance("scope: Cluster", "tenants: [{namespace: ignored, project: default}]"), rig.InCluster(), workload("argocd"))
+	home.Apply(rig.Instance("scope: Cluster", "tenants: [{namespace: ignored, project: default}]",
+		"patches: [{target: {kind: RoleBinding, name: argocd-server}, patch: 'roleRef: {kind: ClusterRole, name: cluster-admin}'}]"), rig.InCluster(), workload("argocd"))
 	home.AwaitInstalled()
 	awaitApplications(t, home, "web@local")
 	watched.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonNotPermitted, `namespace "ignored"`, "--watch-namespaces")
@@ -200,6 +233,8 @@ func TestOnlyWatchedNamespacesAreServedAndWithdrawnTrustTakesRightsAway(t *testi
 	own.Operator.AddArgs("--trusted-namespaces=")
 	rig.Must(t, own.Operator.Start(t.Context()))
 	rig.Becomes(t, "its ClusterRoleBindings", 0, bindings)
+	home.AwaitGone(manifest.RoleBinding, "argocd-server")
+	rig.Equal(t, "a binding of upstream's existing", home.Exists(manifest.RoleBinding, "argocd-application-controller"), true)
 	awaitApplications(t, home, "web@local")
 
 	// A referrer that is not watched would never be deleted, and is not waited for.

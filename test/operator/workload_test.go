@@ -32,7 +32,7 @@ func awaitApplications(t *testing.T, home *rig.Namespace, want ...string) {
 // withApplication returns a namespace with one Application, and that Application's name.
 func withApplication(t *testing.T) (*rig.Namespace, string) {
 	t.Helper()
-	home := installed(t)
+	home := hosting(t)
 	home.Apply(rig.InCluster(), rig.Workload("names: [local]", app("web")))
 	awaitApplications(t, home, "web@local")
 	return home, home.List(argocd.ApplicationKind, nil)[0].GetName()
@@ -40,7 +40,7 @@ func withApplication(t *testing.T) (*rig.Namespace, string) {
 
 func TestApplicationsFollowAppsAndClusters(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	const prod = "selector: {matchLabels: {env: prod}}"
 	home.Apply(rig.Workload(prod, app("db"), app("web")))
 	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonNoClusters)
@@ -92,7 +92,7 @@ func TestADeletedOrEditedApplicationIsRestored(t *testing.T) {
 	project := home.List(argocd.ProjectKind, nil)[0].GetName()
 	home.Patch(argocd.ProjectKind, project, "spec: {sourceRepos: ['*']}")
 	home.AwaitField(argocd.ProjectKind, project, `["https://git.example.com/web.git"]`, "spec", "sourceRepos")
-	home.Settle()()
+	home.AwaitSilence()
 }
 
 func TestABadSpecKeepsItsApplications(t *testing.T) {
@@ -115,7 +115,7 @@ func TestASuspendedClusterKeepsItsApplicationsWhileItsDeletionWaits(t *testing.T
 	home.Patch(rig.ClusterKind, "local", "spec: {suspend: true}")
 	home.Delete(rig.ClusterKind, "local")
 	home.AwaitNotReady(rig.ClusterKind, "local", v1alpha1.ReasonSuspended, "deletion waits")
-	home.Settle()
+	home.AwaitSilence()
 	rig.Equal(t, "the Application existing", home.Exists(argocd.ApplicationKind, name), true)
 
 	home.Patch(rig.ClusterKind, "local", "spec: {suspend: null}")
@@ -124,14 +124,14 @@ func TestASuspendedClusterKeepsItsApplicationsWhileItsDeletionWaits(t *testing.T
 
 func TestALostClusterSecretRemovesNoApplication(t *testing.T) {
 	t.Parallel()
-	home := installed(t)
+	home := hosting(t)
 	register(t, home, "prod", "")
 	home.Apply(rig.Workload("selector: {}", app("web")))
 	awaitApplications(t, home, "web@prod")
 
 	home.Delete(manifest.Secret, "prod-connection")
 	home.Await(rig.ClusterKind, "prod", v1alpha1.ConditionSourceValid, v1alpha1.ReasonSecretNotFound)
-	home.Settle()
+	home.AwaitSilence()
 	home.Delete(manifest.Secret, clusterStatus(home, "prod").SecretName)
 	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonClusterNotRegistered, "prod-connection does not exist")
 	rig.Equal(t, "Applications", len(home.List(argocd.ApplicationKind, nil)), 1)

@@ -25,12 +25,17 @@ func (c *Cluster) Writes(t testing.TB, namespace string) []lab.Write {
 	})
 }
 
-// Settle waits until the operator has stopped writing, and returns a check that it has not written since.
-func (n *Namespace) Settle() (stillSilent func()) {
+// AwaitSilence shows that there is no loop of writes. Unlike Settle, it cannot take a slow pass for one.
+func (n *Namespace) AwaitSilence() {
+	n.t.Helper()
+	n.awaitPause(2 * quiet)
+}
+
+func (n *Namespace) awaitPause(length time.Duration) []lab.Write {
 	n.t.Helper()
 	settled := n.Cluster.Writes(n.t, n.Name)
 	Eventually(n.t, func() error {
-		time.Sleep(quiet)
+		time.Sleep(length)
 		now := n.Cluster.Writes(n.t, n.Name)
 		recent := now[len(settled):]
 		if settled = now; len(recent) > 0 {
@@ -38,6 +43,13 @@ func (n *Namespace) Settle() (stillSilent func()) {
 		}
 		return nil
 	})
+	return settled
+}
+
+// Settle waits until the operator has stopped writing, and returns a check that it has not written since.
+func (n *Namespace) Settle() (stillSilent func()) {
+	n.t.Helper()
+	settled := n.awaitPause(2 * quiet)
 	return func() {
 		n.t.Helper()
 		time.Sleep(quiet)
