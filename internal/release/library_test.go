@@ -103,7 +103,7 @@ func TestABadDownloadIsNamedAndNotKept(t *testing.T) {
 		"the server answered 404 Not Found":             "",
 		"is not a release of Argo CD v3.9.1":            "<html>Sign in</html>",
 		"it runs image quay.io/argoproj/argocd:v3.2.11": published(t, release.InstallFile, "v3.2.11"),
-		"there is no Deployment argocd-server":               good[:len(good)/2],
+		"there is no Deployment argocd-server":          good[:len(good)/2],
 		"it is larger than 20 MiB":                      strings.Repeat("#", 21<<20),
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) {
