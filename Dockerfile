@@ -7,10 +7,11 @@ COPY . .
 ARG RELEASES MANIFESTS_URL
 RUN make embed
 ARG TARGETOS TARGETARCH
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -o /manager ./cmd/manager
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags '-s -w' -o /manager ./cmd/manager
 
 # CA roots are compiled in, so the manager needs no other file.
 FROM scratch
+LABEL org.opencontainers.image.source=https://github.com/argofleet/argofleet org.opencontainers.image.licenses=Apache-2.0
 COPY --from=build /manager /manager
 USER 65532:65532
 ENTRYPOINT ["/manager"]

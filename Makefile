@@ -13,27 +13,38 @@ tool = "$$($(GO) run ./hack/tool $(1))"
 # sudo would otherwise hide Go and the caches.
 AS_ROOT = sudo --preserve-env env 'PATH=$$PATH' 'HOME=$$HOME'
 
-GENERATED := api config docs/api.md internal/argocd
+# What make dist and make publish write into the packages. The bundle in the checkout has these defaults.
+VERSION := 0.1.0
+DATE := 2026-12-25
+REGISTRY := ghcr.io/argofleet
+EMAIL := maintainers@argofleet.io
+SERVICE_ID := argofleet.fling.vsphere.vmware.com
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST = $(GO) run ./hack/dist --version="$(VERSION)" --date="$(DATE)" --registry="$(REGISTRY)" --email="$(EMAIL)" --service-id="$(SERVICE_ID)" --images="$(IMAGES)"
+THIS_PLATFORM = $(shell go env GOOS)/$(shell go env GOARCH)
+
+GENERATED := api config docs/api.md internal/argocd bundle bundle.Dockerfile
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
 # These tests drive bin/manager-race from outside, so it is there that the race detector belongs.
-DRIVERS := ./test/operator ./test/e2e
+DRIVERS := ./test/operator ./test/e2e ./test/packages
 
 .PHONY: help
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: demo
 demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 	@$(MAKE) --no-print-directory tools
 	@echo "Building the operator (about 3 minutes the first time)."
-	@$(MAKE) --no-print-directory --silent build
-	@$(GO) build -o bin/demo ./hack/demo
+	@$(MAKE) --no-print-directory --silent embed
+	@$(GO) build -o bin/ ./cmd/manager ./hack/demo
 	@bin/demo $(if $(filter-out 0,$(KEEP)),--keep)
 
 .PHONY: test
 test: tools contract ## Run the contract test, the unit tests, then the API-server and end-to-end tests, with the race detector
 	go build $(RACE) -o bin/manager-race ./cmd/manager
+	$(GO) build -o bin/ ./cmd/kubectl-argofleet ./hack/dist
 	go test $(RACE) $(TESTFLAGS) $$(go list ./... | grep -vF $(DRIVERS:.%=-e %))
 	$(GO) test -timeout 40m -parallel 6 $(TESTFLAGS) $(DRIVERS)
 
@@ -48,23 +59,43 @@ bench: tools build ## Measure the running operator
 
 # The tools are built first, so that SUDO=1 makes root run the tests and build nothing but argocd-v2.
 .PHONY: e2e-pods
-e2e-pods: tools build ## Test the operator and Argo CD as real pods; needs root or SUDO=1, and .ci/install-pod-tools
+e2e-pods: tools ## Test the operator and Argo CD as real pods; needs root or SUDO=1, and .ci/install-pod-tools
+	$(MAKE) --no-print-directory dist PLATFORMS=$(THIS_PLATFORM)
 	$(GO) test -tags pods -count=1 -v -timeout 40m $(if $(filter-out 0,$(SUDO)),-exec "$(AS_ROOT)") $(TESTFLAGS) ./test/pods
 
 .PHONY: build
-build: embed ## Build bin/manager; RELEASES="v3.5.13" embeds more of Argo CD's, from MANIFESTS_URL if set
-	$(GO) build -o bin/manager ./cmd/manager
+build: embed ## Build bin/manager and bin/kubectl-argofleet; RELEASES="v3.5.13" embeds more of Argo CD's, from MANIFESTS_URL if set
+	$(GO) build -o bin/ ./cmd/...
 
-.PHONY: image
-image: build ## Write the operator's image to bin/image.tar
-	$(GO) run ./hack/image
+.PHONY: dist
+dist: programs ## Write every package to dist; VERSION, REGISTRY, PLATFORMS and more are in docs/releasing.md
+	$(DIST) write
+
+.PHONY: publish
+publish: programs ## Write dist with every image's digest, and push the images, the chart and the bundles to REGISTRY
+	$(DIST) publish
+
+.PHONY: check-carvel
+check-carvel: ## After make publish, try its Supervisor Service with your own imgpkg, ytt, kbld and kapp
+	hack/check-carvel dist/supervisor-service.yaml
+
+# The manager is only for Linux.
+.PHONY: programs
+programs: embed
+	rm -rf bin/platforms
+	for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; \
+		GOOS=$$os GOARCH=$$arch $(GO) build -buildvcs=false -ldflags '-s -w -X main.version=v$(VERSION:v%=%)' -o bin/platforms/$${os}_$$arch/ \
+			./cmd/kubectl-argofleet $$([ $$os != linux ] || echo ./cmd/manager) || exit; \
+	done
 
 .PHONY: generate
-generate: ## Write the CRDs, the manager's role, the deep-copy functions and the API reference
+generate: embed ## Write the CRDs, the manager's role, the deep-copy functions, the API reference and the OLM bundle
 	$(call tool,controller-gen) object paths=./api/... paths=./internal/argocd
 	$(call tool,controller-gen) crd paths=./api/... output:crd:dir=config/crd/bases
 	$(call tool,controller-gen) rbac:roleName=manager paths=./controllers/... paths=./internal/... output:rbac:dir=config/rbac
 	$(call tool,crd-ref-docs) --log-level=error --config=hack/api-reference.yaml --source-path=api --max-depth=20 --renderer=markdown --output-path=docs/api.md
+	$(DIST) bundle
 
 .PHONY: verify
 verify: ## Fail if a generated file or go.mod is out of date

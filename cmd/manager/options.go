@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 
+	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/release"
 )
 
@@ -46,7 +47,23 @@ func parseOptions(args []string, lookupEnv func(string) (string, bool), help io.
 	if flags.NArg() > 0 {
 		return nil, fmt.Errorf("%q is not a flag; write a flag's value as --name=value", flags.Arg(0))
 	}
-	return o, fillFromEnvironment(flags, lookupEnv)
+	// OLM's choice comes first. It is empty when OLM installs for all namespaces.
+	return o, fillFromEnvironment(flags, func(variable string) (string, bool) {
+		if targets, _ := lookupEnv("WATCH_NAMESPACE"); targets != "" && variable == "ARGOFLEET_WATCH_NAMESPACES" {
+			return targets, true
+		}
+		return lookupEnv(variable)
+	})
+}
+
+func relatedImages(environment []string) map[string]string {
+	images := map[string]string{}
+	for _, entry := range environment {
+		if variable, image, _ := strings.Cut(entry, "="); strings.HasPrefix(variable, install.RelatedImagePrefix) {
+			images[variable] = strings.TrimSpace(image)
+		}
+	}
+	return images
 }
 
 func (o *options) flags() *flag.FlagSet {

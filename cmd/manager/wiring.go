@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -94,7 +95,9 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	homes := home.NewRegistry(mgr, live, trust, guard)
 	keeper := &cluster.HomeKeeper{Controller: cluster.Controller{Live: live, Probes: &remote.Prober{Guard: guard}, Trust: trust, AWS: aws}}
 	charts := &chart.Library{Dir: options.manifestsCache, Dialer: guard.Dialer()}
-	instances := &instance.Controller{Live: live, Homes: homes, Keeper: keeper, Releases: releases, Charts: charts, Trust: trust, AWS: aws}
+	instances := &instance.Controller{
+		Live: live, Homes: homes, Keeper: keeper, Releases: releases, Charts: charts, Trust: trust, AWS: aws, RelatedImages: relatedImages(os.Environ()),
+	}
 	clusters := &cluster.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Probes: &remote.Prober{Guard: guard}, Trust: trust, AWS: aws}
 	discoverer := &cluster.Discoverer{Live: live, Cache: mgr.GetCache(), Trust: trust}
 	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Trust: trust, Guard: guard}

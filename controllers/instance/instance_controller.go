@@ -40,6 +40,8 @@ type Controller struct {
 	Charts   *chart.Library
 	Trust    tenancy.Policy
 	AWS      *eks.Service
+	// RelatedImages says where the package has put Argo CD's images.
+	RelatedImages map[string]string
 
 	passwords passwordMemo
 	crdTurns  crdTurns

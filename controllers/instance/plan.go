@@ -30,7 +30,7 @@ type installation struct {
 
 // plan makes every refusal that it can without writing, so that a bad spec leaves what runs as it is.
 func (p *pass) plan(ctx context.Context) (*installation, error) {
-	wanted := &installation{Input: install.Input{Instance: p.instance, Home: p.home.Namespace, HomeID: p.home.ID()}}
+	wanted := &installation{Input: install.Input{Instance: p.instance, Home: p.home.Namespace, HomeID: p.home.ID(), RelatedImages: p.RelatedImages}}
 	if err := p.checkTrust(ctx); err != nil {
 		return nil, err
 	}

@@ -75,6 +75,9 @@ var catalog = []tool{
 		versionArgs: []string{"version"}, buildTime: 30 * time.Second, inLab: true,
 	},
 	{
+		name: "ytt", dir: "ytt", pkg: "carvel.dev/ytt/cmd/ytt", buildTime: 30 * time.Second,
+	},
+	{
 		name: "controller-gen", dir: "controller-gen", pkg: "sigs.k8s.io/controller-tools/cmd/controller-gen",
 		versionArgs: []string{"--version"}, buildTime: time.Minute,
 	},

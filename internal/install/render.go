@@ -32,6 +32,8 @@ type Input struct {
 	Release     *Release
 	Credentials Credentials
 	Existing    Existing
+	// RelatedImages replace upstream's, by ImageVariable.
+	RelatedImages map[string]string
 }
 
 // Existing is what Argo CD and its users have written into objects that they share with the operator.

@@ -2,9 +2,7 @@ package install
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -98,30 +96,4 @@ func (r *rendering) spellOutStrategies() error {
 		}
 	}
 	return nil
-}
-
-func (r *rendering) image(upstream string) string {
-	images := r.spec.Images
-	switch program, _ := SplitImage(upstream); program {
-	case "argocd":
-		if repository, found := strings.CutSuffix(upstream, ":"+r.Release.Version); found {
-			upstream = repository + ":" + r.Version
-		}
-		return cmp.Or(images.ArgoCD, upstream)
-	case "redis":
-		return cmp.Or(images.Redis, upstream)
-	case "dex":
-		return cmp.Or(images.Dex, upstream)
-	case "haproxy":
-		return cmp.Or(images.HAProxy, upstream)
-	default:
-		return upstream
-	}
-}
-
-// SplitImage returns the last element of an image's repository, and its tag.
-func SplitImage(reference string) (program, tag string) {
-	reference, _, _ = strings.Cut(reference, "@")
-	program, tag, _ = strings.Cut(path.Base(reference), ":")
-	return program, tag
 }

@@ -79,6 +79,9 @@ func (l *Library) Choose(written string) (Choice, error) {
 	}
 }
 
+// Versions lists the releases that are built in, oldest first.
+func (l *Library) Versions() []string { return slices.Clone(l.versions) }
+
 // Describe says which releases are built in.
 func (l *Library) Describe() string {
 	if len(l.versions) == 0 {

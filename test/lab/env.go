@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,6 +18,7 @@ type dataReader func(ctx context.Context, name string) (map[string]string, error
 // envResolver works out a container's environment as a kubelet does.
 type envResolver struct {
 	namespace, podName string
+	annotations        map[string]string
 	configMap, secret  dataReader
 }
 
@@ -70,6 +72,8 @@ func (r envResolver) readOne(ctx context.Context, source *corev1.EnvVarSource) (
 		return r.namespace, true, nil
 	case source.FieldRef != nil && source.FieldRef.FieldPath == "metadata.name":
 		return r.podName, true, nil
+	case source.FieldRef != nil && strings.HasPrefix(source.FieldRef.FieldPath, "metadata.annotations['"):
+		return r.annotations[strings.Split(source.FieldRef.FieldPath, "'")[1]], true, nil
 	case source.ResourceFieldRef != nil:
 		return "", false, nil // A process has no limits to report.
 	default:

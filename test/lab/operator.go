@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,15 +18,19 @@ const (
 	operatorNamespace = "argofleet-system"
 	operatorName      = "argofleet-manager"
 	operatorContainer = "manager"
-
-	// OperatorUser is the name under which the operator appears in its own cluster's audit log.
-	OperatorUser = "system:serviceaccount:" + operatorNamespace + ":" + operatorName
 )
+
+// IsOperator reports whether a user in the audit log is the operator's ServiceAccount, in whichever namespace.
+func IsOperator(user string) bool {
+	return strings.HasPrefix(user, "system:serviceaccount:") && strings.HasSuffix(user, ":"+operatorName)
+}
 
 // OperatorOptions configures an Operator.
 type OperatorOptions struct {
 	// Binary defaults to bin/manager in the checkout.
 	Binary string
+	// Namespace is that of its Deployment. Default: config/default's.
+	Namespace string
 	// Args come last on the command line, so they override all others.
 	Args []string
 	// Env holds NAME=value entries that override the Deployment's.
@@ -48,15 +53,17 @@ func (c *Cluster) InstallOperator(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	applied, err := c.Kubectl(ctx, "", "apply", "--output=name", "-k", filepath.Join(root, "config", "default"))
-	if err != nil {
+	if _, err := c.Kubectl(ctx, "", "apply", "-k", filepath.Join(root, "config", "default")); err != nil {
 		return err
 	}
-	for _, object := range strings.Fields(applied) {
-		if name, ok := strings.CutPrefix(object, "customresourcedefinition.apiextensions.k8s.io/"); ok {
-			if err := poll(ctx, c.serves(name)); err != nil {
-				return fmt.Errorf("wait for the CRD %s: %w", name, err)
-			}
+	return c.AwaitOperatorCRDs(ctx)
+}
+
+// AwaitOperatorCRDs waits until the three kinds are served.
+func (c *Cluster) AwaitOperatorCRDs(ctx context.Context) error {
+	for _, plural := range []string{"argocdinstances", "managedclusters", "workloadapps"} {
+		if err := poll(ctx, c.serves(plural+".argofleet.io")); err != nil {
+			return fmt.Errorf("wait for the CRD of %s: %w", plural, err)
 		}
 	}
 	return nil
@@ -113,7 +120,7 @@ func (o *Operator) Start(ctx context.Context) error {
 	if o.process != nil {
 		return errors.New("the operator has not been stopped")
 	}
-	pod, err := o.cluster.readWorkload(ctx, operatorNamespace, operatorName, operatorContainer)
+	pod, err := o.cluster.readWorkload(ctx, cmp.Or(o.options.Namespace, operatorNamespace), operatorName, operatorContainer)
 	if err != nil {
 		return err
 	}

@@ -24,14 +24,15 @@ type workload struct {
 
 // readWorkload reads the named container, or the first if none has that name.
 func (c *Cluster) readWorkload(ctx context.Context, namespace, name, containerName string) (*workload, error) {
-	pod, err := c.podSpec(ctx, namespace, name)
+	template, err := c.podTemplate(ctx, namespace, name)
 	if err != nil {
 		return nil, fmt.Errorf("read the workload %s/%s: %w", namespace, name, err)
 	}
+	pod := &template.Spec
 	index := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == containerName })
 	container := &pod.Containers[max(index, 0)]
 	resolver := envResolver{
-		namespace: namespace, podName: name + "-0",
+		namespace: namespace, podName: name + "-0", annotations: template.Annotations,
 		configMap: c.configMaps(namespace), secret: c.secrets(namespace),
 	}
 	env, err := resolver.resolve(ctx, container)
@@ -45,15 +46,15 @@ func (c *Cluster) readWorkload(ctx context.Context, namespace, name, containerNa
 	return &workload{args: programArgs(container, env), env: env, kubeconfig: c.kubeconfigIn(namespace, token)}, nil
 }
 
-// podSpec goes by the end of a name, since a chart puts its release's name before upstream's.
-func (c *Cluster) podSpec(ctx context.Context, namespace, name string) (*corev1.PodSpec, error) {
+// podTemplate goes by the end of a name, since a chart puts its release's name before upstream's.
+func (c *Cluster) podTemplate(ctx context.Context, namespace, name string) (*corev1.PodTemplateSpec, error) {
 	deployments, err := c.client.AppsV1().Deployments(namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return nil, err
 	}
 	for _, deployment := range deployments.Items {
 		if strings.HasSuffix(deployment.Name, name) {
-			return &deployment.Spec.Template.Spec, nil
+			return &deployment.Spec.Template, nil
 		}
 	}
 	sets, err := c.client.AppsV1().StatefulSets(namespace).List(ctx, metav1.ListOptions{})
@@ -62,7 +63,7 @@ func (c *Cluster) podSpec(ctx context.Context, namespace, name string) (*corev1.
 	}
 	for _, set := range sets.Items {
 		if strings.HasSuffix(set.Name, name) {
-			return &set.Spec.Template.Spec, nil
+			return &set.Spec.Template, nil
 		}
 	}
 	return nil, errors.New("no Deployment or StatefulSet has that name")

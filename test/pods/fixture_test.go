@@ -5,6 +5,7 @@ package pods
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -15,11 +16,12 @@ import (
 	"k8s.io/client-go/dynamic"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
+	"github.com/argofleet/argofleet/hack/toolbox"
 	"github.com/argofleet/argofleet/test/lab"
 )
 
 const (
-	// namespace is the one that config/default trusts.
+	// namespace is the one that install.yaml trusts.
 	namespace = "argocd"
 	// patience is generous because every pod shares the machine's cores with the control plane.
 	patience = 5 * time.Minute
@@ -61,7 +63,9 @@ func newFixture(t *testing.T, dir string) *fixture {
 	f.startNode()
 	f.passed("the node is Ready")
 	t.Cleanup(f.explainFailure)
-	check(t, f.cluster.InstallOperator(ctx))
+	root, err := toolbox.Root()
+	check(t, err)
+	f.kubectl("", "apply", "--filename="+filepath.Join(root, "dist", "install.yaml"))
 	f.kubectl("", "rollout", "status", "--namespace=argofleet-system", "deployment/argofleet-manager", "--timeout="+patience.String())
 	f.passed("the operator's pod is Ready")
 	f.kubectl("", "create", "namespace", namespace)

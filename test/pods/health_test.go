@@ -31,7 +31,7 @@ func (f *fixture) expectNothingWentWrong() {
 	refused, err := f.cluster.Forbidden()
 	check(f.t, err)
 	for _, request := range refused {
-		if request.User == lab.OperatorUser {
+		if lab.IsOperator(request.User) {
 			f.t.Errorf("the operator was refused: %s", request)
 		}
 	}

@@ -4,6 +4,7 @@ package pods
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +14,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
-	"github.com/argofleet/argofleet/hack/image/scratch"
+	"github.com/argofleet/argofleet/hack/scratch"
 	"github.com/argofleet/argofleet/hack/toolbox"
 )
 
@@ -30,10 +31,10 @@ func writeImages(ctx context.Context, dir string, releases []release) error {
 	if err != nil {
 		return err
 	}
-	images := map[string]scratch.Image{}
-	if images[scratch.DevelopmentTag], err = scratch.Operator(filepath.Join(root, "bin", "manager")); err != nil {
+	if err := errors.Join(os.MkdirAll(dir, 0o755), os.Symlink(filepath.Join(root, "dist", "image.tar"), filepath.Join(dir, "operator.tar"))); err != nil {
 		return err
 	}
+	images := map[string]scratch.Image{}
 	pause := v1.Config{User: "65535:65535", Entrypoint: []string{"sleep", "infinity"}}
 	if images[pauseTag], err = imageOf(ctx, pause, "sleep"); err != nil {
 		return err

@@ -3,6 +3,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,8 @@ type Options struct {
 	Nodes bool
 	// Manager is the operator's file in bin. Default: manager-race, which make test builds.
 	Manager string
+	// Bare leaves it to the test to install the operator, and to call StartOperator.
+	Bare bool
 	// Args are added to the operator's.
 	Args []string
 	// StubApplicationSets installs a tiny ApplicationSet CRD, which the operator then leaves alone. Nothing in the
@@ -96,7 +99,10 @@ func (r *Rig) start(ctx context.Context, options Options) (err error) {
 				return err
 			}
 		}
-		return r.startOperator(ctx, options)
+		if options.Bare {
+			return nil
+		}
+		return r.installOperator(ctx, options)
 	})
 	starting.Go(func() (err error) {
 		if r.Target, err = startCluster(ctx, r.Lab, "target", lab.ClusterOptions{Nodes: options.Nodes, TokenWebhook: r.AWS.WebhookURL(EKSName)}); err != nil {
@@ -108,19 +114,7 @@ func (r *Rig) start(ctx context.Context, options Options) (err error) {
 	return starting.Wait()
 }
 
-func (r *Rig) startOperator(ctx context.Context, options Options) error {
-	root, err := toolbox.Root()
-	if err != nil {
-		return err
-	}
-	if options.Manager == "" {
-		options.Manager = "manager-race"
-	}
-	binary := filepath.Join(root, "bin", options.Manager)
-	// Reading it lets go test's cache know that the results depend on it.
-	if _, err := os.Stat(binary); err != nil {
-		return fmt.Errorf("run these tests through make, which builds the operator: %w", err)
-	}
+func (r *Rig) installOperator(ctx context.Context, options Options) error {
 	if err := r.Management.InstallOperator(ctx); err != nil {
 		return err
 	}
@@ -128,9 +122,31 @@ func (r *Rig) startOperator(ctx context.Context, options Options) error {
 	for i := range trustedNamespaces {
 		trusted = append(trusted, fmt.Sprint("trusted-", i))
 	}
-	args := append([]string{"--log-level=debug", "--trusted-namespaces=" + strings.Join(trusted, ",")}, options.Args...)
-	r.Operator, err = r.Management.StartOperator(ctx, lab.OperatorOptions{Binary: binary, Args: args, Env: r.AWS.Env()})
+	return r.StartOperator(ctx, lab.OperatorOptions{Binary: options.Manager, Args: append([]string{"--trusted-namespaces=" + strings.Join(trusted, ",")}, options.Args...)})
+}
+
+// StartOperator runs an installed operator. The binary is a file in bin, by default manager-race.
+func (r *Rig) StartOperator(ctx context.Context, options lab.OperatorOptions) (err error) {
+	if options.Binary, err = Program(cmp.Or(options.Binary, "manager-race")); err != nil {
+		return err
+	}
+	options.Args, options.Env = append([]string{"--log-level=debug"}, options.Args...), append(r.AWS.Env(), options.Env...)
+	r.Operator, err = r.Management.StartOperator(ctx, options)
 	return err
+}
+
+// Program returns the path of a file in bin.
+func Program(name string) (string, error) {
+	root, err := toolbox.Root()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(root, "bin", name)
+	// Reading it lets go test's cache know that the results depend on it.
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("run these tests through make, which builds %s: %w", name, err)
+	}
+	return path, nil
 }
 
 // stop fails if the operator crashed, raced, or was refused anything by its own cluster.
@@ -153,7 +169,7 @@ func (r *Rig) stop(keepLogs bool) error {
 func (r *Rig) checkRBAC() error {
 	refused, err := r.Management.Forbidden()
 	for _, request := range refused {
-		if request.User == lab.OperatorUser && !r.Management.wasDeleted(request.Namespace) {
+		if lab.IsOperator(request.User) && !r.Management.wasDeleted(request.Namespace) {
 			err = errors.Join(err, fmt.Errorf("the operator's role is too narrow: %s", request))
 		}
 	}

@@ -20,7 +20,7 @@ func (c *Cluster) Writes(t testing.TB, namespace string) []lab.Write {
 	Must(t, err)
 	return slices.DeleteFunc(writes, func(write lab.Write) bool {
 		// In another cluster the operator is whoever the credential says, and only its user agent tells.
-		operator := write.User == lab.OperatorUser || write.UserAgent == "argofleet"
+		operator := lab.IsOperator(write.User) || write.UserAgent == "argofleet"
 		return !operator || (namespace != "" && write.Namespace != namespace)
 	})
 }

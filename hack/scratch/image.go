@@ -3,8 +3,10 @@
 package scratch
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -46,11 +48,29 @@ func (i Image) Write(path, tag string) error {
 	return errors.Join(tarball.Write(reference, image, file), file.Close())
 }
 
+// Compressed returns the image as a registry holds it, so its digest is the one that it will have there.
+func (i Image) Compressed() (v1.Image, error) {
+	layer, err := Tgz(i.Files)
+	if err != nil {
+		return nil, err
+	}
+	compressed, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(layer)), nil })
+	if err != nil {
+		return nil, err
+	}
+	return i.withLayer(compressed)
+}
+
+// build saves the time of compressing, for an image that goes no further than this machine.
 func (i Image) build() (v1.Image, error) {
 	layer, err := archive(i.Files)
 	if err != nil {
 		return nil, err
 	}
+	return i.withLayer(static.NewLayer(layer, types.DockerUncompressedLayer))
+}
+
+func (i Image) withLayer(layer v1.Layer) (v1.Image, error) {
 	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
 		OS:           "linux",
 		Architecture: i.Architecture,
@@ -61,6 +81,5 @@ func (i Image) build() (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Uncompressed, since a compressor's output may change with its version. A push compresses.
-	return mutate.AppendLayers(base, static.NewLayer(layer, types.DockerUncompressedLayer))
+	return mutate.AppendLayers(base, layer)
 }

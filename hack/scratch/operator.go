@@ -7,9 +7,6 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
 
-// DevelopmentTag is the image that config/default runs.
-const DevelopmentTag = "ghcr.io/argofleet/argofleet:dev"
-
 var architectures = map[elf.Machine]string{elf.EM_X86_64: "amd64", elf.EM_AARCH64: "arm64"}
 
 // Operator describes the operator's image. The manager has CA roots compiled in, so it is the only file.
@@ -37,12 +34,12 @@ func Operator(binary string) (Image, error) {
 func staticArchitecture(binary string) (string, error) {
 	program, err := elf.Open(binary)
 	if err != nil {
-		return "", fmt.Errorf("%s is not a Linux program; run `make build` on Linux, or `go build` with GOOS=linux: %w", binary, err)
+		return "", fmt.Errorf("%s is not a Linux program; build it with GOOS=linux, as `make dist` does: %w", binary, err)
 	}
 	defer func() { _ = program.Close() }() // It was only read.
 	for _, segment := range program.Progs {
 		if segment.Type == elf.PT_INTERP {
-			return "", fmt.Errorf("%s needs shared libraries, and the image has none; build it with CGO_ENABLED=0, as `make build` does", binary)
+			return "", fmt.Errorf("%s needs shared libraries, and the image has none; build it with CGO_ENABLED=0, as `make dist` does", binary)
 		}
 	}
 	architecture, known := architectures[program.Machine]

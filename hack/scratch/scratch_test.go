@@ -20,6 +20,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 )
 
+const tag = "registry.example.com/argofleet:dev"
+
 func must[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
 		t.Helper()
@@ -50,7 +52,7 @@ func fakeProgram(t *testing.T, machine elf.Machine, segment elf.ProgType) string
 func save(t *testing.T, image Image) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "new", "image.tar")
-	if err := image.Write(path, DevelopmentTag); err != nil {
+	if err := image.Write(path, tag); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -58,7 +60,7 @@ func save(t *testing.T, image Image) string {
 
 func load(t *testing.T, path string) v1.Image {
 	t.Helper()
-	return must(tarball.ImageFromPath(path, new(must(name.NewTag(DevelopmentTag))(t))))(t)
+	return must(tarball.ImageFromPath(path, new(must(name.NewTag(tag))(t))))(t)
 }
 
 func expectFiles(t *testing.T, image v1.Image, want ...string) {
@@ -116,7 +118,7 @@ func TestUnfitBinaryIsRefusedWithTheFix(t *testing.T) {
 	for path, fix := range map[string]string{
 		fakeProgram(t, elf.EM_X86_64, elf.PT_INTERP): "CGO_ENABLED=0",
 		fakeProgram(t, elf.EM_MIPS, elf.PT_LOAD):     "amd64 or arm64",
-		filepath.Join(t.TempDir(), "absent"):         "make build",
+		filepath.Join(t.TempDir(), "absent"):         "make dist",
 		"operator.go":                                "GOOS=linux",
 	} {
 		if _, err := Operator(path); err == nil || !strings.Contains(err.Error(), fix) {
@@ -130,7 +132,7 @@ func TestBadNamesWriteNothing(t *testing.T) {
 	if err := (Image{}).Write(path, "argofleet"); err == nil {
 		t.Error("a name with no registry or tag was accepted")
 	}
-	if err := (Image{Files: map[string]File{"manager": Text("")}}).Write(path, DevelopmentTag); err == nil {
+	if err := (Image{Files: map[string]File{"manager": Text("")}}).Write(path, tag); err == nil {
 		t.Error("a relative path was accepted")
 	}
 	if _, err := os.Stat(path); err == nil {

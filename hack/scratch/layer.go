@@ -3,6 +3,7 @@ package scratch
 import (
 	"archive/tar"
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"maps"
 	"os"
@@ -41,6 +42,21 @@ func Link(target string) File {
 // Folder is a folder with Unix mode bits, whose user and group are both owner.
 func Folder(mode int64, owner int) File {
 	return File{kind: tar.TypeDir, mode: mode, owner: owner}
+}
+
+// Tgz packs files as a compressed tar.
+func Tgz(files map[string]File) ([]byte, error) {
+	plain, err := archive(files)
+	if err != nil {
+		return nil, err
+	}
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	if _, err := writer.Write(plain); err != nil {
+		return nil, err
+	}
+	err = writer.Close()
+	return packed.Bytes(), err
 }
 
 // archive writes files in order of name, which puts each folder before its contents.

@@ -1,0 +1,25 @@
+#! Whoever manages services in vCenter can read these back, so none is a secret.
+#! A Supervisor fills in the keys that are named like its own properties; only namespace is meant to be.
+#@data/values-schema
+---
+#@schema/desc "The namespace to install into. The Supervisor supplies it."
+namespace: argofleet-system
+#@schema/desc "Namespaces whose authors are cluster administrators."
+trustedNamespaces: [""]
+#@schema/desc "Namespaces whose resources are served. Empty means all."
+watchNamespaces: [""]
+#@schema/desc "Where to download releases of Argo CD from, with {version} in it."
+manifestsURL: ""
+#@schema/desc "One of debug, info and error."
+#@schema/validation one_of=["debug", "info", "error"]
+logLevel: info
+#@schema/desc "Names of Secrets for pulling the operator's image."
+imagePullSecrets: [""]
+#@schema/desc "The operator's node selector."
+#@schema/type any=True
+nodeSelector: {}
+#@schema/desc "The operator's requests and limit. An empty one keeps its default."
+resources:
+  cpu: ""
+  memory: ""
+  memoryLimit: ""

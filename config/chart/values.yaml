@@ -1,0 +1,20 @@
+# Namespaces whose authors are cluster administrators. Whoever can write there can become one.
+trustedNamespaces: [argocd]
+# Namespaces whose resources are served. Empty means all.
+watchNamespaces: []
+# Where to download releases of Argo CD from, with {version} in it.
+manifestsURL: ""
+logLevel: info
+
+replicas: 1
+# Laid over the manager's own.
+resources: {}
+nodeSelector: {}
+tolerations: []
+imagePullSecrets: []
+podAnnotations: {}
+# For an AWS role, eks.amazonaws.com/role-arn goes here.
+serviceAccountAnnotations: {}
+# More variables for the manager, such as HTTPS_PROXY.
+env: {}
+

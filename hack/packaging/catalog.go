@@ -1,0 +1,73 @@
+package packaging
+
+import (
+	"strings"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	operators "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/argofleet/argofleet/hack/scratch"
+)
+
+// fields is a document of a format whose Go types are in a module that is not a dependency.
+type fields = map[string]any
+
+// addOLM adds the bundle, a file-based catalog that holds it, and the resources that install from that.
+func (b *builder) addOLM() error {
+	built, err := b.bundle(b.operator)
+	if err != nil {
+		return err
+	}
+	b.Files.include("bundle", built.files)
+	bundleImage, err := b.addFileImage("-bundle", built.files.under("/"), bundleLabels())
+	if err != nil {
+		return err
+	}
+	catalog := Files{}
+	if err := catalog.addYAML(product+"/catalog.yaml", b.catalog(built.csv, b.named("-bundle", bundleImage))...); err != nil {
+		return err
+	}
+	b.Files.include("catalog", catalog)
+	catalogImage, err := b.addFileImage("-catalog", catalog.under("configs"), map[string]string{"operators.operatorframework.io.index.configs.v1": "/configs"})
+	if err != nil {
+		return err
+	}
+	b.Files["olm.yaml"], err = b.fill("manifests/olm.yaml.tmpl", b.named("-catalog", catalogImage))
+	return err
+}
+
+// addFileImage adds an image that holds no program. OLM runs its own in it, so it is offered for each architecture.
+func (b *builder) addFileImage(suffix string, files map[string]scratch.File, labels map[string]string) (string, error) {
+	var images []scratch.Image
+	for _, architecture := range []string{"amd64", "arm64"} {
+		images = append(images, scratch.Image{Architecture: architecture, Files: files, Config: v1.Config{Labels: labels}})
+	}
+	index, err := scratch.Index(images...)
+	if err != nil {
+		return "", err
+	}
+	return b.publishable(suffix, index)
+}
+
+// catalog holds this version alone. Its skipRange makes it the upgrade from every earlier one.
+func (b *builder) catalog(csv *operators.ClusterServiceVersion, bundleImage string) []any {
+	spec := &csv.Spec
+	properties := []fields{{"type": "olm.package", "value": fields{"packageName": product, "version": b.Version}}}
+	for _, owned := range spec.CustomResourceDefinitions.Owned {
+		_, group, _ := strings.Cut(owned.Name, ".")
+		properties = append(properties, fields{"type": "olm.gvk", "value": fields{"group": group, "kind": owned.Kind, "version": owned.Version}})
+	}
+	properties = append(properties, fields{"type": "olm.csv.metadata", "value": fields{
+		"annotations": csv.Annotations, "labels": csv.Labels, "crdDescriptions": spec.CustomResourceDefinitions, "description": spec.Description,
+		"displayName": spec.DisplayName, "installModes": spec.InstallModes, "keywords": spec.Keywords, "links": spec.Links,
+		"maintainers": spec.Maintainers, "maturity": spec.Maturity, "minKubeVersion": spec.MinKubeVersion, "provider": spec.Provider,
+	}})
+	return []any{
+		fields{"schema": "olm.package", "name": product, "defaultChannel": channel, "description": b.summary(), "icon": spec.Icon[0]},
+		fields{"schema": "olm.channel", "package": product, "name": channel, "entries": []fields{{"name": csv.Name, "skipRange": csv.Annotations["olm.skipRange"]}}},
+		fields{
+			"schema": "olm.bundle", "package": product, "name": csv.Name, "image": bundleImage, "properties": properties,
+			"relatedImages": append([]operators.RelatedImage{{Name: "bundle", Image: bundleImage}}, spec.RelatedImages...),
+		},
+	}
+}

@@ -1,0 +1,217 @@
+package packages
+
+import (
+	"bytes"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/hack/packaging"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/lab"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+const instanceName = "demo1-argocd"
+
+var crds = []string{"crd", "argocdinstances.argofleet.io", "managedclusters.argofleet.io", "workloadapps.argofleet.io"}
+
+// fleet is one cluster on which each channel is installed and uninstalled in turn, beside one Argo CD that outlasts them all.
+type fleet struct {
+	*testing.T
+	*rig.Rig
+	release published
+	// delivered holds the UID of each workload so far, by its namespace.
+	delivered map[string]string
+}
+
+func TestEachChannelDoesTheMainJobAndIsUninstalledWithoutLoss(t *testing.T) {
+	t.Parallel()
+	f := &fleet{T: t, Rig: rig.New(t, rig.Options{Bare: true, Nodes: true, StubApplicationSets: true}), release: publish(t), delivered: map[string]string{}}
+	must(f.Git.Commit(t.Context(), "apps", map[string]string{"web/deployment.yaml": rig.Deployment("web")}))(t)
+	f.Management.In(t, "demo1").Create()
+	for _, channel := range []func(){f.throughSupervisor, f.throughOLM, f.throughHelm, f.throughKubectl} {
+		channel()
+	}
+}
+
+func (f *fleet) kubectl(stdin string, args ...string) string {
+	f.Helper()
+	return must(f.Management.Kubectl(f.Context(), stdin, args...))(f)
+}
+
+func (f *fleet) home() *rig.Namespace { return f.Management.In(f, "demo1") }
+
+func list(objects []*unstructured.Unstructured) string {
+	return fmt.Sprintf(`{"apiVersion": "v1", "kind": "List", "items": %s}`, rig.JSON(objects))
+}
+
+func (f *fleet) restricted(namespace string) string {
+	f.Management.In(f, "").Apply("{apiVersion: v1, kind: Namespace, metadata: {name: " + namespace + ", labels: {pod-security.kubernetes.io/enforce: restricted}}}")
+	return namespace
+}
+
+// start runs the operator once its pod has been admitted.
+func (f *fleet) start(namespace string) {
+	f.Helper()
+	f.kubectl("", "rollout", "status", "--namespace="+namespace, "deployment/argofleet-manager", "--timeout=2m")
+	rig.Must(f, f.Management.AwaitOperatorCRDs(f.Context()))
+	rig.Must(f, f.StartOperator(f.Context(), lab.OperatorOptions{Namespace: namespace}))
+}
+
+// install applies the example, as its tenant.
+func (f *fleet) install() *rig.Namespace {
+	f.Helper()
+	tenant, user := f.home().As("edit")
+	f.kubectl("", "apply", "--as="+user, "--filename="+must(filepath.Abs(filepath.Join(root, "examples/supervisor/instance.yaml")))(f))
+	tenant.Await(rig.InstanceKind, instanceName, v1alpha1.ConditionInstalled, v1alpha1.ReasonSucceeded)
+	return tenant
+}
+
+// deliver has a new cluster discovered, as VKS would write it, and an app synced to it.
+func (f *fleet) deliver(name string) rig.Access {
+	f.Helper()
+	access := f.Target.Provision(f, name)
+	f.home().Apply(
+		fmt.Sprintf(`{apiVersion: v1, kind: Secret, type: cluster.x-k8s.io/secret, metadata: {name: %s-kubeconfig}, stringData: {value: %q}}`, name, access.Kubeconfig),
+		rig.Resource(rig.WorkloadKind.Kind, "name: "+name, fmt.Sprintf(
+			"instanceRef: {name: %s}, clusters: {names: [%s]}, deletionPolicy: Delete, apps: [{name: web, namespace: %[2]s, source: {repoURL: %q, path: web}}]", instanceName, name, f.Git.URL("apps"))))
+	f.home().AwaitReady(rig.WorkloadKind, name)
+	f.delivered[name] = f.Target.In(f, name).Field(manifest.Deployment, "web", "metadata", "uid")
+	rig.Equal(f, "the workload existing", f.delivered[name] != "null", true)
+	return access
+}
+
+// releaseFinalizers is the first step of the documented order.
+func (f *fleet) releaseFinalizers() {
+	f.Helper()
+	f.kubectl("", append([]string{"delete", "--timeout=2m"}, crds...)...)
+	rig.Must(f, f.Operator.Stop())
+}
+
+func (f *fleet) expectNothingLost() {
+	f.Helper()
+	for name, uid := range f.delivered {
+		rig.Equal(f, "the workload delivered through "+name, f.Target.In(f, name).Field(manifest.Deployment, "web", "metadata", "uid"), uid)
+	}
+	home := f.home()
+	rig.Equal(f, "the Applications, clusters and Argo CD's Deployments",
+		fmt.Sprint(len(home.List(argocd.ApplicationKind, nil)), len(home.List(manifest.Secret, argocd.ClusterSecretLabels()))-1, len(home.List(manifest.Deployment, nil))),
+		fmt.Sprint(len(f.delivered), len(f.delivered), 5))
+}
+
+func (f *fleet) throughSupervisor() {
+	bundle, namespace := pullService(f.T, f.release.dir), f.restricted("svc-argofleet-domain-c8")
+	relocate(f.T, bundle, "harbor.example.com/services/argofleet")
+	objects := list(asKbldResolves(f.T, bundle, namespace))
+	f.kubectl(objects, "apply", "--filename=-")
+	f.start(namespace)
+
+	tenant := f.install()
+	tenant.AwaitField(rig.InstanceKind, instanceName, `"https://argocd.demo1.example.com"`, "status", "url")
+	rig.Equal(f, "the Service's type", tenant.Field(manifest.Service, "argocd-server", "spec", "type"), `"LoadBalancer"`)
+	rig.Equal(f, "the node selector", rig.JSON(rig.Find[appsv1.Deployment](tenant, "argocd-server").Spec.Template.Spec.NodeSelector), `{"kubernetes.io/os":"CRX"}`)
+	for image := range strings.FieldsSeq(f.kubectl("", "get", "deployments,statefulsets", "--all-namespaces", "--output=jsonpath={..image}")) {
+		rig.Equal(f, image+" being relocated", strings.HasPrefix(image, "harbor.example.com/services/argofleet@sha256:"), true)
+	}
+	argoCD := must(f.Management.StartArgoCD(f.Context(), "demo1"))(f)
+	f.Cleanup(func() { rig.Must(f, argoCD.Stop()) })
+	login := func(password string) {
+		rig.Eventually(f, func() error {
+			_, err := argoCD.Login(f.Context(), "admin", password)
+			return err
+		})
+	}
+	login(tenant.Secret(instanceName+"-cluster", "admin.password"))
+	tenant.Patch(manifest.Secret, instanceName+"-cluster", "stringData: {admin.password: a new password}")
+	login("a new password")
+	access := f.deliver("supervisor")
+
+	// kapp's order is the documented one. A cluster that does not answer holds nothing up.
+	access.Cut()
+	f.releaseFinalizers()
+	access.Mend()
+	f.kubectl(objects, "delete", "--ignore-not-found", "--filename=-")
+	f.expectNothingLost()
+	login("a new password")
+}
+
+func (f *fleet) throughOLM() {
+	namespace := f.restricted("operators")
+	for name, target := range map[string]string{"olm-all": "", "olm-single": "demo1"} {
+		objects := list(asOLMInstalls(f.T, filepath.Join(root, "bundle"), namespace, target))
+		f.kubectl(objects, "apply", "--filename=-")
+		f.start(namespace)
+		other := f.Management.In(f, name).Create()
+		other.Apply(rig.Instance("scope: Cluster"))
+		f.install()
+		f.deliver(name)
+		if target == "" {
+			other.AwaitNotReady(rig.InstanceKind, "main", v1alpha1.ReasonNotPermitted)
+		} else {
+			rig.Equal(f, "writes outside the target namespace", len(f.Management.Writes(f, name)), 0)
+		}
+		f.releaseFinalizers()
+		f.kubectl(objects, "delete", "--ignore-not-found", "--filename=-")
+		f.expectNothingLost()
+	}
+}
+
+func (f *fleet) throughHelm() {
+	namespace := f.restricted("by-helm")
+	helm := func(args ...string) *exec.Cmd {
+		return tool(f.T, "helm", append(args, "--namespace="+namespace, "--kubeconfig="+f.Management.KubeconfigPath)...)
+	}
+	chart := filepath.Join(f.release.dir, "argofleet-1.2.3.tgz")
+	output, err := helm("install", "argofleet", chart, "--set=trustedNamespace=a").CombinedOutput()
+	rig.Equal(f, "a misspelt value being named", err != nil && strings.Contains(string(output), "trustedNamespace"), true)
+
+	// The version before has one short name more.
+	earlier := f.TempDir()
+	run(f.T, exec.CommandContext(f.Context(), "tar", "-xzf", filepath.Join(written(f.T, newRelease(f.T, "1.2.2")), "argofleet-1.2.2.tgz"), "-C", earlier))
+	const crdFile = "argofleet/base/workloadapps.argofleet.io.customresourcedefinition.yaml"
+	rig.Must(f, packaging.Files{crdFile: bytes.Replace(read(f.T, earlier, crdFile), []byte("    - wapp\n"), []byte("    - wapp\n    - old\n"), 1)}.Write(earlier))
+	run(f.T, helm("install", "argofleet", filepath.Join(earlier, "argofleet")))
+	shortNames := func() string { return f.Management.In(f, "").Field(manifest.CRD, crds[3], "spec", "names", "shortNames") }
+	before := shortNames()
+	run(f.T, helm("upgrade", "argofleet", "oci://"+f.release.registry+"/charts/argofleet", "--version=1.2.3", "--plain-http",
+		"--set=trustedNamespaces={demo1},resources.requests.memory=256Mi,env.HTTPS_PROXY=,serviceAccountAnnotations.role=ops"))
+	rig.Equal(f, "the short names before and after", before+shortNames(), `["wapp","old"]["wapp"]`)
+	own := f.Management.In(f, namespace)
+	rig.Equal(f, "the values", own.Setting("argofleet-defaults", "ARGOFLEET_TRUSTED_NAMESPACES")+own.Field(manifest.ServiceAccount, "argofleet-manager", "metadata", "annotations", "role")+
+		rig.JSON(rig.Find[appsv1.Deployment](own, "argofleet-manager").Spec.Template.Spec.Containers[0].Resources.Requests), `demo1"ops"{"cpu":"50m","memory":"256Mi"}`)
+	f.start(namespace)
+	f.install()
+	f.deliver("helm")
+
+	// The wrong order, and the documented way out of it.
+	rig.Must(f, f.Operator.Stop())
+	run(f.T, helm("uninstall", "argofleet"))
+	rig.Equal(f, "the resources staying", f.home().Exists(rig.WorkloadKind, "helm"), true)
+	f.kubectl("", append([]string{"delete", "--wait=false"}, crds...)...)
+	for line := range strings.Lines(f.kubectl("", "get", "argofleet", "--all-namespaces", `--output=jsonpath={range .items[*]}-n {.metadata.namespace} {.kind}/{.metadata.name}{"\n"}{end}`)) {
+		f.kubectl("", append(strings.Fields(line), "patch", "--type=merge", `--patch={"metadata":{"finalizers":null}}`)...)
+	}
+	f.kubectl("", append([]string{"delete", "--ignore-not-found", "--timeout=2m"}, crds...)...)
+	f.expectNothingLost()
+}
+
+// throughKubectl applies this version over the one before.
+func (f *fleet) throughKubectl() {
+	file := "--filename=" + filepath.Join(f.release.dir, "install.yaml")
+	f.kubectl("", "apply", "--filename="+filepath.Join(written(f.T, newRelease(f.T, "1.2.2")), "install.yaml"))
+	f.kubectl("", "apply", file)
+	f.start("argofleet-system")
+	f.install()
+	f.deliver("kubectl")
+	f.releaseFinalizers()
+	f.kubectl("", "delete", "--ignore-not-found", "--wait=false", file)
+	f.expectNothingLost()
+}
