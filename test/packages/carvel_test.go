@@ -42,8 +42,10 @@ type (
 			ReleasedAt                 metav1.Time
 			Licenses                   []string
 			KubernetesVersionSelection struct{ Constraints string }
-			ValuesSchema               struct{ OpenAPIv3 apiextensionsv1.JSONSchemaProps }
-			Template                   struct {
+			ValuesSchema               struct {
+				OpenAPIv3 apiextensionsv1.JSONSchemaProps
+			}
+			Template struct {
 				Spec struct {
 					Fetch    []struct{ ImgpkgBundle struct{ Image string } }
 					Template []map[string]struct{ Paths []string }

@@ -179,7 +179,9 @@ func (f *fleet) throughHelm() {
 	const crdFile = "argofleet/base/workloadapps.argofleet.io.customresourcedefinition.yaml"
 	rig.Must(f, packaging.Files{crdFile: bytes.Replace(read(f.T, earlier, crdFile), []byte("    - wapp\n"), []byte("    - wapp\n    - old\n"), 1)}.Write(earlier))
 	run(f.T, helm("install", "argofleet", filepath.Join(earlier, "argofleet")))
-	shortNames := func() string { return f.Management.In(f, "").Field(manifest.CRD, crds[3], "spec", "names", "shortNames") }
+	shortNames := func() string {
+		return f.Management.In(f, "").Field(manifest.CRD, crds[3], "spec", "names", "shortNames")
+	}
 	before := shortNames()
 	run(f.T, helm("upgrade", "argofleet", "oci://"+f.release.registry+"/charts/argofleet", "--version=1.2.3", "--plain-http",
 		"--set=trustedNamespaces={demo1},resources.requests.memory=256Mi,env.HTTPS_PROXY=,serviceAccountAnnotations.role=ops"))

@@ -48,7 +48,9 @@ func asOLMInstalls(t *testing.T, dir, namespace, target string) []*unstructured.
 			fmt.Sprintf("{apiVersion: rbac.authorization.k8s.io/v1, kind: %sBinding, metadata: {%s}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %[1]s, name: olm-%[3]d},"+
 				" subjects: [{kind: ServiceAccount, name: %s, namespace: %s}]}", kind, metadata, i, permission.ServiceAccountName, namespace))
 	}
-	shipped := slices.DeleteFunc(bundle.Objects, func(object *unstructured.Unstructured) bool { return object.GetKind() == operators.ClusterServiceVersionKind })
+	shipped := slices.DeleteFunc(bundle.Objects, func(object *unstructured.Unstructured) bool {
+		return object.GetKind() == operators.ClusterServiceVersionKind
+	})
 	return append(shipped, objectsOf(t, []byte(strings.Join(documents, "\n---\n")))...)
 }
 
