@@ -67,6 +67,8 @@ const (
 	AnnotationChart = "argofleet.io/chart"
 	// AnnotationHomeID, on argocd-cm in a remote home, tells apart same-named instances of different clusters.
 	AnnotationHomeID = "argofleet.io/home-id"
+	// AnnotationImages, on argocd-cm, holds as JSON where the operator's package has Argo CD's images, for previews to go by.
+	AnnotationImages = "argofleet.io/images"
 	// AnnotationScope, on argocd-cm, is the scope that was installed.
 	AnnotationScope = "argofleet.io/scope"
 	// AnnotationAdopted, on argocd-cm and argocd-secret, records as JSON what an adopted Argo CD keeps of its own.

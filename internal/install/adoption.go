@@ -125,6 +125,13 @@ func (r *rendering) keepAdopted(settings *corev1.ConfigMap) {
 	settings.ResourceVersion, r.adoption = existing.ResourceVersion, &adoption
 }
 
+// AssumeRecorded fills in what only the operator knows, from its last records. It is for a preview.
+func (i *Input) AssumeRecorded() {
+	records := i.Existing.Settings.Annotations
+	i.HomeID = records[v1alpha1.AnnotationHomeID]
+	_ = json.Unmarshal([]byte(records[v1alpha1.AnnotationImages]), &i.RelatedImages) // With no record, they are upstream's.
+}
+
 // writeRecords comes after patches, so that none can erase what later passes go by.
 func (r *rendering) writeRecords() error {
 	settings := Find[*corev1.ConfigMap](r.Objects, common.ArgoCDConfigMapName)
@@ -132,6 +139,10 @@ func (r *rendering) writeRecords() error {
 	metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationScope, string(cmp.Or(r.spec.Scope, v1alpha1.ScopeNamespace)))
 	if delete(settings.Annotations, v1alpha1.AnnotationHomeID); r.HomeID != "" {
 		settings.Annotations[v1alpha1.AnnotationHomeID] = r.HomeID
+	}
+	if len(r.RelatedImages) > 0 {
+		images, _ := json.Marshal(r.RelatedImages) // Strings always can be.
+		settings.Annotations[v1alpha1.AnnotationImages] = string(images)
 	}
 	if r.Release.FromChart {
 		metav1.SetMetaDataAnnotation(&settings.ObjectMeta, v1alpha1.AnnotationChart, r.spec.Chart.Version)
