@@ -137,13 +137,11 @@ func (c *Controller) Forget(key types.NamespacedName) {
 
 // registerHome mints nothing: Argo CD reaches its own cluster as its own ServiceAccount.
 func (p *pass) registerHome(ctx context.Context, scope v1alpha1.Scope, current *publication) *status.Outcome {
-	next := &publication{Cluster: argocd.InCluster(scope, p.home.Namespace)}
-	if wanted := p.grant(); scope == v1alpha1.ScopeCluster {
-		next.Namespaces = wanted
-	} else if len(wanted) > 0 && !slices.Equal(wanted, next.Namespaces) {
-		return status.Stalled(v1alpha1.ReasonInvalidSpec,
-			"this Argo CD reaches only namespace %s; remove destinationNamespaces, or give the instance scope: Cluster", p.home.Namespace)
+	within, err := argocd.InClusterWithin(scope, p.home.Namespace, p.grant())
+	if err != nil {
+		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
 	}
+	next := &publication{Cluster: within}
 	if err := p.publish(ctx, current, next); err != nil {
 		return status.Of(err)
 	}

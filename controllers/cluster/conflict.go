@@ -24,9 +24,8 @@ func (p *pass) checkFree(ctx context.Context, next *publication) error {
 		return nil // Argo CD never sees its Secret.
 	}
 	if p.cluster.Spec.Connection.InCluster == nil {
-		if next.Name == argocd.InClusterName || connection.SameServer(next.Server, argocd.InClusterServer) {
-			return status.Stalled(v1alpha1.ReasonInvalidSpec, "the name %s and the address %s are reserved; for that cluster use connection.inCluster",
-				argocd.InClusterName, argocd.InClusterServer)
+		if err := argocd.CheckRemote(next.Cluster); err != nil {
+			return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
 		}
 	}
 	var secrets corev1.SecretList

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -32,10 +31,7 @@ func (p *pass) usualSecretName() string {
 	if p.forHome() {
 		return home.CredentialKey(p.home.Instance).Name
 	}
-	if p.cluster.Spec.Connection.InCluster != nil {
-		return argocd.InClusterSecretName
-	}
-	return names.Join(validation.DNS1123LabelMaxLength, names.Hash(p.cluster.Namespace, p.cluster.Name), "cluster", p.cluster.Name)
+	return argocd.ClusterSecretName(p.cluster)
 }
 
 func (p *pass) findSecretName(ctx context.Context, from client.Reader) (string, error) {
@@ -165,7 +161,7 @@ func (p *pass) clusterSecret(of *publication) (*corev1.Secret, error) {
 		secret.Annotations[v1alpha1.AnnotationClusterUID] = of.clusterUID
 	}
 	for key, value := range p.cluster.Spec.Vars {
-		if checkVar(key, value) == nil {
+		if argocd.CheckVar(key, value) == nil {
 			secret.Annotations[key] = value
 		}
 	}

@@ -79,10 +79,7 @@ func (p *pass) readSecrets(ctx context.Context, result *source) (connection.Sour
 	if err != nil {
 		return connection.Source{}, err
 	}
-	request := connection.Request{
-		Key: via.SecretRef.Key, Context: via.SecretRef.Context,
-		Server: via.Server, TLSServerName: via.TLSServerName, ProxyURL: via.ProxyURL, HasEKS: via.EKS != nil,
-	}
+	request := connection.RequestOf(via)
 	if ref := via.TokenSecretRef; ref != nil {
 		result.origin = "Secret " + ref.Name
 		tokenData, err := p.readSecret(ctx, ref.Name)

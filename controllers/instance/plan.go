@@ -2,22 +2,16 @@ package instance
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/argoproj/argo-cd/v2/common"
-	"golang.org/x/mod/semver"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
-	"github.com/argofleet/argofleet/internal/apply"
-	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/discovery"
 	"github.com/argofleet/argofleet/internal/install"
 	"github.com/argofleet/argofleet/internal/release"
 	"github.com/argofleet/argofleet/internal/status"
+	"github.com/argofleet/argofleet/internal/survey"
 )
 
 // installation is what an instance should consist of, and what that was worked out from.
@@ -74,44 +68,22 @@ func (p *pass) chooseVersion(ctx context.Context, wanted *installation) (err err
 
 // readExisting reads live, and what is worked out from it is written only if it has not changed since.
 func (p *pass) readExisting(ctx context.Context, wanted *installation) error {
-	existing := &wanted.Existing
-	err := errors.Join(
-		p.readIfPresent(ctx, common.ArgoCDConfigMapName, &existing.Settings),
-		p.readIfPresent(ctx, common.ArgoCDKnownHostsConfigMapName, &existing.KnownHosts),
-	)
-	existing.Projects = map[string]install.ExistingProject{}
-	for _, project := range p.instance.Spec.Projects {
-		if err == nil && install.HasRoles(project) {
-			live := &unstructured.Unstructured{}
-			live.SetGroupVersionKind(argocd.ProjectKind)
-			err = p.readIfPresent(ctx, project.Name, live)
-			existing.Projects[project.Name] = install.ReadProject(live)
-		}
-	}
-	return err
+	return p.survey().ReadExisting(ctx, p.instance, &wanted.Existing)
 }
 
-// readIfPresent leaves the object blank if the home has none of that name.
+func (p *pass) survey() survey.Home {
+	return survey.Home{Reader: p.home.Live, Namespace: p.home.Namespace}
+}
+
 func (p *pass) readIfPresent(ctx context.Context, name string, object client.Object) error {
-	if err := p.home.Live.Get(ctx, types.NamespacedName{Namespace: p.home.Namespace, Name: name}, object); err != nil && !apply.Absent(err) {
-		return fmt.Errorf("reading %s: %w", name, err)
+	return p.survey().ReadIfPresent(ctx, name, object)
+}
+
+func (p *pass) refuseDowngrade(_ context.Context, wanted *installation) error {
+	if err := wanted.Existing.CheckDowngrade(wanted.Version); err != nil {
+		return status.Stalled(v1alpha1.ReasonDowngradeRefused, "%v", err)
 	}
 	return nil
-}
-
-// refuseDowngrade goes by a record in the home, which a restore brings back and status does not.
-func (p *pass) refuseDowngrade(_ context.Context, wanted *installation) error {
-	installed := wanted.Existing.Settings.Annotations[v1alpha1.AnnotationArgoCDVersion]
-	if !isDowngrade(installed, wanted.Version) {
-		return nil
-	}
-	return status.Stalled(v1alpha1.ReasonDowngradeRefused,
-		"%s is installed, and Argo CD does not support going back to %s; set version to %s or later, or to go back anyway remove annotation %s from ConfigMap %s",
-		installed, semver.MajorMinor(wanted.Version), semver.MajorMinor(installed), v1alpha1.AnnotationArgoCDVersion, common.ArgoCDConfigMapName)
-}
-
-func isDowngrade(from, to string) bool {
-	return semver.Compare(semver.MajorMinor(to), semver.MajorMinor(from)) < 0
 }
 
 func (p *pass) loadRelease(ctx context.Context, wanted *installation) (err error) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
 )
 
 // Request is what a resource's spec says about its connection Secret.
@@ -17,6 +19,14 @@ type Request struct {
 	Token string `json:"-"`
 	// HasEKS says that AWS can give what the Secret lacks, so a missing address or credential is no error.
 	HasEKS bool
+}
+
+// RequestOf returns the request of a connection that has a secretRef, as yet without its Token.
+func RequestOf(via v1alpha1.Connection) Request {
+	return Request{
+		Key: via.SecretRef.Key, Context: via.SecretRef.Context,
+		Server: via.Server, TLSServerName: via.TLSServerName, ProxyURL: via.ProxyURL, HasEKS: via.EKS != nil,
+	}
 }
 
 // String keeps the token out of anything that prints a Request.

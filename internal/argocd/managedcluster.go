@@ -1,0 +1,63 @@
+package argocd
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/connection"
+	"github.com/argofleet/argofleet/internal/names"
+)
+
+// maxVarLength keeps all vars together below the limit on annotations.
+const maxVarLength = 2048
+
+// ClusterSecretName names a ManagedCluster's cluster Secret, unless that was adopted.
+func ClusterSecretName(cluster *v1alpha1.ManagedCluster) string {
+	if cluster.Spec.Connection.InCluster != nil {
+		return InClusterSecretName
+	}
+	return names.Join(validation.DNS1123LabelMaxLength, names.Hash(cluster.Namespace, cluster.Name), "cluster", cluster.Name)
+}
+
+// DisplayName returns what Argo CD is to call a ManagedCluster.
+func DisplayName(cluster *v1alpha1.ManagedCluster) string {
+	if cluster.Spec.Connection.InCluster != nil {
+		return InClusterName
+	}
+	return cmp.Or(cluster.Spec.DisplayName, cluster.Name)
+}
+
+// CheckVar allows no prefix, so that a var cannot be one of Argo CD's or the operator's own annotations.
+func CheckVar(key, value string) error {
+	if strings.Contains(key, "/") || len(validation.IsQualifiedName(key)) > 0 {
+		return fmt.Errorf("spec.vars has key %q; use at most 63 letters, digits, -, _ and dots, with a letter or a digit at each end", key)
+	}
+	if len(value) > maxVarLength {
+		return fmt.Errorf("spec.vars.%s has %d bytes, and the limit is %d", key, len(value), maxVarLength)
+	}
+	return nil
+}
+
+// CheckRemote refuses another cluster the name and the address of Argo CD's own.
+func CheckRemote(cluster Cluster) error {
+	if cluster.Name == InClusterName || connection.SameServer(cluster.Server, InClusterServer) {
+		return fmt.Errorf("the name %s and the address %s are reserved; for that cluster use connection.inCluster", InClusterName, InClusterServer)
+	}
+	return nil
+}
+
+// InClusterWithin is InCluster, narrowed to the wanted namespaces. It never widens a scope.
+func InClusterWithin(scope v1alpha1.Scope, home string, wanted []string) (Cluster, error) {
+	cluster := InCluster(scope, home)
+	if scope == v1alpha1.ScopeCluster {
+		cluster.Namespaces = wanted
+	} else if len(wanted) > 0 && !slices.Equal(wanted, cluster.Namespaces) {
+		return cluster, fmt.Errorf("this Argo CD reaches only namespace %s; remove destinationNamespaces, or give the instance scope: Cluster", home)
+	}
+	return cluster, nil
+}

@@ -1,0 +1,34 @@
+package install
+
+import (
+	"fmt"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	"golang.org/x/mod/semver"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+)
+
+// CheckDowngrade goes by a record in the home, which a restore brings back and status does not.
+func (e *Existing) CheckDowngrade(version string) error {
+	installed := e.Settings.Annotations[v1alpha1.AnnotationArgoCDVersion]
+	if !IsDowngrade(installed, version) {
+		return nil
+	}
+	return fmt.Errorf(
+		"%s is installed, and Argo CD does not support going back to %s; set version to %s or later, or to go back anyway remove annotation %s from ConfigMap %s",
+		installed, semver.MajorMinor(version), semver.MajorMinor(installed), v1alpha1.AnnotationArgoCDVersion, common.ArgoCDConfigMapName)
+}
+
+// CheckDowngrade refuses to adopt an Argo CD with an earlier minor than it runs.
+func (f Found) CheckDowngrade(version string) error {
+	if !IsDowngrade(f.Version, version) {
+		return nil
+	}
+	return fmt.Errorf("the Argo CD here is %s; to adopt it, set version to %s or later", f.Version, semver.MajorMinor(f.Version))
+}
+
+// IsDowngrade reports whether a change of version goes back across a minor.
+func IsDowngrade(from, to string) bool {
+	return semver.Compare(semver.MajorMinor(to), semver.MajorMinor(from)) < 0
+}
