@@ -1,0 +1,151 @@
+// Package fleet shows instances, clusters and apps as one tree, from nothing but their status.
+package fleet
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/plugin/kube"
+)
+
+// State is how a Node is doing.
+type State string
+
+// The states.
+const (
+	Ready   State = "Ready"
+	Waiting State = "Waiting"
+	Stalled State = "Stalled"
+	// Unknown is of an instance that is not being asked about, or that the user may not read.
+	Unknown State = "Unknown"
+)
+
+// The kinds of Node that are parts of a WorkloadApp.
+const (
+	KindStage = "Stage"
+	KindApp   = "App"
+)
+
+// Node is a resource, or a part of a WorkloadApp.
+type Node struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	// Cluster is where an app is not ready.
+	Cluster  string  `json:"cluster,omitempty"`
+	State    State   `json:"state"`
+	Reason   string  `json:"reason,omitempty"`
+	Message  string  `json:"message,omitempty"`
+	Children []*Node `json:"children,omitempty"`
+}
+
+// Fleet is what the status command reports.
+type Fleet struct {
+	// Ready is true when there is something to report on, and all of it is ready.
+	Ready     bool    `json:"ready"`
+	Instances []*Node `json:"instances"`
+	// Missing lists the resources that were asked about, and do not exist.
+	Missing []string `json:"missing,omitempty"`
+	// Hidden lists the namespaces that are left out, because the user may not read them.
+	Hidden []string `json:"hiddenNamespaces,omitempty"`
+}
+
+// Query says what to report on.
+type Query struct {
+	// Namespace is empty for all.
+	Namespace string
+	// Only narrows it to these resources. An instance brings its clusters and apps.
+	Only []kube.Reference
+}
+
+// Read also reads the tenants of the namespace's instances, and the instances that its resources refer to.
+func (q Query) Read(ctx context.Context, from client.Reader) (*Fleet, error) {
+	resources := kube.NewResources()
+	if err := resources.List(ctx, from, q.Namespace); err != nil {
+		return nil, err
+	}
+	var related []string
+	for _, instance := range resources.Instances {
+		for _, tenant := range instance.Spec.Tenants {
+			related = append(related, tenant.Namespace)
+		}
+	}
+	for _, cluster := range resources.Clusters {
+		related = append(related, cluster.Instance().Namespace)
+	}
+	for _, workload := range resources.Workloads {
+		related = append(related, workload.Instance().Namespace)
+	}
+	slices.Sort(related)
+	for _, namespace := range related {
+		if err := resources.ListPermitted(ctx, from, namespace); err != nil {
+			return nil, err
+		}
+	}
+	return q.arrange(resources), nil
+}
+
+func (q Query) asksFor(kind kube.Kind, key types.NamespacedName) bool {
+	return (q.Namespace == "" || q.Namespace == key.Namespace) && (len(q.Only) == 0 || slices.Contains(q.Only, kube.Reference{Kind: kind, Name: key.Name}))
+}
+
+func (q Query) arrange(resources *kube.Resources) *Fleet {
+	roots, found := map[types.NamespacedName]*Node{}, map[kube.Reference]bool{}
+	for key, instance := range resources.Instances {
+		if q.asksFor(kube.Instance, key) {
+			roots[key], found[kube.Reference{Kind: kube.Instance, Name: key.Name}] = instanceNode(instance), true
+		}
+	}
+	attach := func(kind kube.Kind, node *Node, instance types.NamespacedName) {
+		asked := q.asksFor(kind, types.NamespacedName{Namespace: node.Namespace, Name: node.Name})
+		if !asked && !q.asksFor(kube.Instance, instance) {
+			return
+		}
+		if roots[instance] == nil {
+			roots[instance] = backdrop(resources, instance)
+		}
+		roots[instance].Children = append(roots[instance].Children, node)
+		if asked {
+			found[kube.Reference{Kind: kind, Name: node.Name}] = true
+		}
+	}
+	for _, cluster := range kube.Sorted(resources.Clusters) {
+		attach(kube.Cluster, clusterNode(cluster), cluster.Instance())
+	}
+	for _, workload := range kube.Sorted(resources.Workloads) {
+		attach(kube.Workload, workloadNode(workload), workload.Instance())
+	}
+	fleet := &Fleet{Instances: kube.Sorted(roots), Hidden: resources.Hidden}
+	for _, wanted := range q.Only {
+		if !found[wanted] {
+			fleet.Missing = append(fleet.Missing, wanted.String())
+		}
+	}
+	fleet.Ready = len(roots) > 0 && len(fleet.Missing) == 0 && fleet.First(Waiting) == nil && fleet.First(Stalled) == nil
+	return fleet
+}
+
+// backdrop is an instance that is shown only for the sake of what refers to it.
+func backdrop(resources *kube.Resources, key types.NamespacedName) *Node {
+	node := &Node{Kind: kube.Instance.Kind, Namespace: key.Namespace, Name: key.Name, State: Unknown}
+	if resources.Instances[key] == nil && !slices.Contains(resources.Hidden, key.Namespace) {
+		node.Reason, node.Message = v1alpha1.ReasonInstanceMissing, "it does not exist"
+	}
+	return node
+}
+
+// First returns the first resource in a state, or nil.
+func (f *Fleet) First(state State) *Node {
+	for _, instance := range f.Instances {
+		for _, node := range append([]*Node{instance}, instance.Children...) {
+			if node.State == state {
+				return node
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package fleet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/names"
+	"github.com/argofleet/argofleet/internal/plugin/kube"
+	"github.com/argofleet/argofleet/internal/plugin/paint"
+)
+
+// maxReadyClusters is how many of an instance's ready clusters get a line each.
+const maxReadyClusters = 8
+
+// Tree is a way of drawing a fleet.
+type Tree struct {
+	Paint paint.Painter
+	// All gives every ready cluster and app a line of its own.
+	All bool
+}
+
+type row struct {
+	branch, label string
+	*Node
+}
+
+// Draw returns a table whose first column is the tree.
+func (t Tree) Draw(fleet *Fleet) string {
+	var rows []row
+	for _, instance := range fleet.Instances {
+		rows = append(rows, row{label: instance.Kind + " " + instance.Namespace + "/" + instance.Name, Node: instance})
+		rows = t.descend(rows, instance, "")
+	}
+	nameWidth, stateWidth := 0, 0
+	for _, one := range rows {
+		nameWidth, stateWidth = max(nameWidth, utf8.RuneCountInString(one.branch+one.label)), max(stateWidth, utf8.RuneCountInString(one.verdict()))
+	}
+	var text strings.Builder
+	for _, one := range rows {
+		verdict := t.Paint.In(one.colour(), one.verdict()) + strings.Repeat(" ", stateWidth-utf8.RuneCountInString(one.verdict()))
+		line := fmt.Sprintf("%-*s  %s  %s", nameWidth, one.branch+one.label, verdict, oneLine(one.Message))
+		text.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	for _, missing := range fleet.Missing {
+		text.WriteString(missing + " does not exist.\n")
+	}
+	if len(fleet.Hidden) > 0 {
+		text.WriteString("Left out, since you may not read them: namespaces " + names.List(fleet.Hidden, 10) + ".\n")
+	}
+	if text.Len() == 0 {
+		return "There are no argofleet resources here; choose a namespace with -n, or all with -A.\n"
+	}
+	return text.String()
+}
+
+func (t Tree) descend(rows []row, parent *Node, indent string) []row {
+	children := t.fold(parent.Children)
+	for i, child := range children {
+		branch, below := "├─ ", "│  "
+		if i == len(children)-1 {
+			branch, below = "└─ ", "   "
+		}
+		rows = t.descend(append(rows, row{indent + branch, label(child, parent), child}), child, indent+below)
+	}
+	return rows
+}
+
+// fold puts ready apps, and a crowd of ready clusters, on one line, so that what is wrong stays on the screen.
+func (t Tree) fold(nodes []*Node) []*Node {
+	for kind, most := range map[string]int{kube.Cluster.Kind: maxReadyClusters, KindApp: 1} {
+		foldable := func(node *Node) bool { return node.Kind == kind && node.State == Ready }
+		var folded []string
+		for _, node := range nodes {
+			if foldable(node) {
+				folded = append(folded, node.Name)
+			}
+		}
+		if !t.All && len(folded) > most {
+			first := slices.IndexFunc(nodes, foldable)
+			summary := &Node{Name: names.Count(len(folded), kind), State: Ready, Message: names.List(folded, 6)}
+			nodes = slices.Insert(slices.DeleteFunc(slices.Clone(nodes), foldable), first, summary)
+		}
+	}
+	return nodes
+}
+
+func label(node, parent *Node) string {
+	name := node.Name
+	if node.Namespace != "" && node.Namespace != parent.Namespace {
+		name = node.Namespace + "/" + name
+	}
+	if node.Cluster != "" {
+		name += " on " + node.Cluster
+	}
+	return strings.Replace(strings.TrimSpace(node.Kind+" "+name), KindApp+" *", "All apps", 1)
+}
+
+func (r row) verdict() string {
+	switch r.State {
+	case Ready:
+		return "✔ Ready"
+	case Unknown:
+		return strings.TrimSpace("· " + r.Reason)
+	default:
+		if r.colour() == paint.Red {
+			return "✘ " + r.Reason
+		}
+		return "… " + r.Reason
+	}
+}
+
+// passing lists the reasons that time alone may mend.
+var passing = []string{
+	v1alpha1.ReasonProgressing, v1alpha1.ReasonDeleting, v1alpha1.ReasonDraining, v1alpha1.ReasonPodsNotReady, v1alpha1.ReasonInstancePending,
+	v1alpha1.ReasonSoaking, v1alpha1.ReasonWaitingForDependency, v1alpha1.ReasonWaitingForStage, v1alpha1.ReasonWaitingForTurn, v1alpha1.ReasonHeld,
+	string(v1alpha1.StageWaiting), string(v1alpha1.StageEmpty),
+}
+
+func (r row) colour() paint.Colour {
+	switch {
+	case r.State == Ready:
+		return paint.Green
+	case r.State == Unknown:
+		return paint.Plain
+	case r.State == Waiting && slices.Contains(passing, r.Reason):
+		return paint.Yellow
+	default:
+		return paint.Red
+	}
+}
+
+// oneLine also drops control characters: a message may quote a managed cluster, which must not steer the terminal.
+func oneLine(message string) string {
+	return strings.Join(strings.FieldsFunc(message, func(char rune) bool { return unicode.IsSpace(char) || unicode.IsControl(char) }), " ")
+}

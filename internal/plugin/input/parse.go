@@ -1,0 +1,141 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	yamlv3 "go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+var (
+	lineEnd   = regexp.MustCompile(`\r+\n?`)
+	separator = regexp.MustCompile(`(?m)^\x{feff}?---[ \t]*(#.*)?$`)
+	errorLine = regexp.MustCompile(`line (\d+)`)
+)
+
+type reader struct {
+	namespace string
+	documents []*Document
+	findings  Findings
+	seen      map[string]*Document
+}
+
+func (r *reader) readFile(file string, content []byte) {
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil || !utf8.Valid(content) || bytes.ContainsRune(content, 0) {
+		r.findings.Add(Finding{Severity: Refusal, File: file, Message: "it is not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8"})
+		return
+	}
+	offset := 0
+	for _, text := range separator.Split(lineEnd.ReplaceAllString(string(content), "\n"), -1) {
+		document := &Document{File: file, offset: offset}
+		offset += strings.Count(text, "\n")
+		if fields, err := document.parse(text); err != nil {
+			r.findings.Add(document.unreadable(err))
+		} else if fields != nil {
+			r.readObject(document, fields)
+		}
+	}
+}
+
+// parse takes the values from kubectl's own parser, to which "yes" is a boolean. The other knows lines, and repeated keys.
+func (d *Document) parse(text string) (fields any, err error) {
+	var root yamlv3.Node
+	if err := yamlv3.Unmarshal([]byte(text), &root); err != nil || len(root.Content) == 0 {
+		return nil, err
+	}
+	d.node = root.Content[0]
+	if err := root.Decode(new(any)); err != nil {
+		return nil, err
+	}
+	converted, err := yaml.YAMLToJSON([]byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return fields, json.UnmarshalCaseSensitivePreserveInts(converted, &fields)
+}
+
+// unreadable counts a parser's lines from the top of the file.
+func (d *Document) unreadable(err error) Finding {
+	message := errorLine.ReplaceAllStringFunc(strings.Join(strings.Fields(err.Error()), " "), func(found string) string {
+		line, _ := strconv.Atoi(strings.TrimPrefix(found, "line "))
+		return fmt.Sprint("line ", d.offset+line)
+	})
+	return Finding{Severity: Refusal, File: d.File, Message: "it is not valid YAML: " + strings.TrimPrefix(message, "yaml: ")}
+}
+
+func (r *reader) readObject(document *Document, value any) {
+	fields, _ := value.(map[string]any)
+	object := &unstructured.Unstructured{Object: fields}
+	kind := object.GroupVersionKind()
+	switch {
+	case kind.Kind == "" || kind.Version == "":
+		r.findings.Add(document.Refuse("", "it is not a Kubernetes object; give it apiVersion and kind"))
+	case object.IsList() && strings.HasSuffix(kind.Kind, "List"):
+		items, _ := fields["items"].([]any)
+		for i, item := range items {
+			node, _ := document.find(fmt.Sprintf("items[%d]", i))
+			r.readObject(&Document{File: document.File, offset: document.offset, node: node}, item)
+		}
+	case kind == manifest.Secret || kind.Group == v1alpha1.GroupVersion.Group || (validators()[kind.Kind] != nil && !strings.Contains(kind.Group, ".")):
+		if object.GetNamespace() == "" {
+			object.SetNamespace(r.namespace)
+		}
+		document.Name = kind.Kind + " " + manifest.Key(object).String()
+		r.readKnown(document, object)
+	}
+}
+
+func (r *reader) readKnown(document *Document, object *unstructured.Unstructured) {
+	var findings Findings
+	switch validator := validators()[object.GetKind()]; {
+	case object.GroupVersionKind() == manifest.Secret:
+		findings = document.decodeSecret(object)
+	case validator == nil:
+		findings.Add(document.Refuse("kind", "argofleet has no such kind; use ArgoCDInstance, ManagedCluster or WorkloadApp"))
+	case object.GetAPIVersion() != v1alpha1.GroupVersion.String():
+		findings.Add(document.Refuse("apiVersion", "it must be "+v1alpha1.GroupVersion.String()))
+	default:
+		findings = validator.decode(document, object)
+	}
+	if first := r.seen[document.Name]; first != nil {
+		findings.Add(document.Refuse("metadata.name", fmt.Sprintf("it is also in %s, line %d; remove or rename one", first.File, first.line(""))))
+	}
+	r.seen[document.Name] = document
+	if r.findings.Add(findings...); len(findings) == 0 {
+		r.documents = append(r.documents, document)
+	}
+}
+
+func (d *Document) decodeSecret(object *unstructured.Unstructured) Findings {
+	secret := &corev1.Secret{}
+	text, err := object.MarshalJSON()
+	if err == nil {
+		var unknown []error
+		unknown, err = json.UnmarshalStrict(text, secret)
+		err = errors.Join(append(unknown, err)...)
+	}
+	if err != nil {
+		return Findings{d.Refuse("", err.Error()+"; a Secret has base64 in data, and quoted text in stringData")}
+	}
+	secret.Data = manifest.Merge(secret.Data)
+	for key, value := range secret.StringData {
+		secret.Data[key] = []byte(value)
+	}
+	d.Object = secret
+	return nil
+}

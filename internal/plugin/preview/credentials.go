@@ -1,0 +1,88 @@
+package preview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/argoproj/argo-cd/v2/common"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/eks"
+	"github.com/argofleet/argofleet/internal/install"
+)
+
+// Generated stands for a Secret's value that only the operator can make. One that exists stays as it is.
+const Generated = "(generated)"
+
+func generated(keys ...string) map[string][]byte {
+	data := map[string][]byte{}
+	for _, key := range keys {
+		data[key] = []byte(Generated)
+	}
+	return data
+}
+
+// readCredentials needs only the real Redis password, whose digest is in the pod templates.
+func (i *installation) readCredentials(ctx context.Context) error {
+	var redis, settings corev1.Secret
+	err := errors.Join(i.home.ReadIfPresent(ctx, common.RedisInitialCredentials, &redis), i.home.ReadIfPresent(ctx, common.ArgoCDSecretName, &settings))
+	if err != nil {
+		return err
+	}
+	credentials := &i.Credentials
+	credentials.Redis.Keys = generated(common.RedisInitialCredentialsKey)
+	if password := redis.Data[common.RedisInitialCredentialsKey]; len(password) > 0 {
+		credentials.Redis.Keys[common.RedisInitialCredentialsKey] = password
+	}
+	credentials.ArgoCD.Keys, credentials.Tokens = generated(install.SigningKey, install.AdminPasswordKey, install.AdminChangedKey), map[string]string{}
+	for key := range settings.Data {
+		if strings.HasPrefix(key, "accounts.") {
+			credentials.ArgoCD.Keys[key] = []byte(Generated)
+		}
+	}
+	for _, account := range i.Instance.Spec.Accounts {
+		if account.Token != nil {
+			credentials.ArgoCD.Keys[argocd.TokensKey(account.Name)], credentials.Tokens[account.Name] = []byte(Generated), Generated
+		}
+	}
+	if i.Instance.Spec.Admin.PasswordSecretRef != nil {
+		return nil
+	}
+	admin, err := i.secret(ctx, i.Instance.Namespace, install.AdminSecretName(i.Instance))
+	keepsOwn := i.Existing.Adoption != nil && len(settings.Data[install.AdminPasswordKey]) > 0
+	if (admin == nil && !keepsOwn) || (admin != nil && i.owner().Wrote(admin)) {
+		credentials.Admin.Keys = generated(install.AdminPasswordKey)
+	}
+	return err
+}
+
+func (i *installation) readRepositories(ctx context.Context) error {
+	i.Credentials.Repositories = map[int]map[string][]byte{}
+	for at, repository := range i.Instance.Spec.Repositories {
+		field := fmt.Sprintf("spec.repositories[%d]", at)
+		if repository.ECR != nil {
+			if _, isECR := eks.RegistryRegion(repository.URL); !isECR {
+				return refused(fmt.Errorf("%s: with ecr, its url must be oci://ACCOUNT.dkr.ecr.REGION.amazonaws.com", field))
+			}
+			i.Credentials.Repositories[at] = generated("username", "password")
+		}
+		if repository.SecretRef == nil {
+			continue
+		}
+		name := repository.SecretRef.Name
+		secret, err := i.secret(ctx, i.Instance.Namespace, name)
+		if err != nil {
+			return err
+		} else if secret == nil {
+			i.Findings.Add(i.document.Warn(field+".secretRef", fmt.Sprintf("Secret %s is not %s, so this repository is not shown", name, i.where())))
+		} else if credentials, err := argocd.RepositoryCredentials(repository, secret.Data); err != nil {
+			i.Findings.Add(i.document.Refuse(field+".secretRef", fmt.Sprintf("Secret %s cannot be used: %v", name, err)))
+		} else {
+			i.Credentials.Repositories[at] = credentials
+		}
+	}
+	return nil
+}
