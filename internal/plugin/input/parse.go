@@ -45,7 +45,7 @@ func (r *reader) readFile(file string, content []byte) {
 		document := &Document{File: file, offset: offset}
 		offset += strings.Count(text, "\n")
 		if fields, err := document.parse(text); err != nil {
-			r.findings.Add(document.unreadable(err))
+			r.findings.Add(document.unreadable(text, err))
 		} else if fields != nil {
 			r.readObject(document, fields)
 		}
@@ -69,12 +69,15 @@ func (d *Document) parse(text string) (fields any, err error) {
 	return fields, json.UnmarshalCaseSensitivePreserveInts(converted, &fields)
 }
 
-// unreadable counts a parser's lines from the top of the file.
-func (d *Document) unreadable(err error) Finding {
+// unreadable counts a parser's lines from the top of the file, and points out what cannot be seen.
+func (d *Document) unreadable(text string, err error) Finding {
 	message := errorLine.ReplaceAllStringFunc(strings.Join(strings.Fields(err.Error()), " "), func(found string) string {
 		line, _ := strconv.Atoi(strings.TrimPrefix(found, "line "))
 		return fmt.Sprint("line ", d.offset+line)
 	})
+	if strings.Contains(text, "\n\t") || strings.ContainsRune(text, '\u00a0') {
+		message += "; it has tabs or no-break spaces, where YAML takes only plain spaces"
+	}
 	return Finding{Severity: Refusal, File: d.File, Message: "it is not valid YAML: " + strings.TrimPrefix(message, "yaml: ")}
 }
 
