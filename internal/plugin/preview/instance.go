@@ -134,6 +134,7 @@ func (i *installation) readExisting(ctx context.Context) error {
 	if err := i.home.ReadExisting(ctx, i.Instance, &i.Existing); err != nil {
 		return err
 	}
+	i.AssumeRecorded()
 	if err := i.readAdoption(ctx); err != nil {
 		return err
 	}
