@@ -3,7 +3,7 @@
 #@ load("@ytt:overlay", "overlay")
 #@ values = data.values
 
-#@overlay/match by=lambda _, object, __: "namespace" in object.get("metadata", {}), expects="1+"
+#@overlay/match by=lambda _, object, __: "metadata" in object and "namespace" in object["metadata"], expects="1+"
 ---
 metadata:
   namespace: #@ values.namespace
@@ -44,12 +44,10 @@ spec:
           limits:
             #@ if/end values.resources.memoryLimit:
             memory: #@ values.resources.memoryLimit
+        #! An empty one would still hide that of argofleet-config.
+        #@ settings = {"TRUSTED_NAMESPACES": ",".join(values.trustedNamespaces), "WATCH_NAMESPACES": ",".join(values.watchNamespaces), "MANIFESTS_URL": values.manifestsURL, "LOG_LEVEL": values.logLevel}
+        #@ if/end any(settings.values()):
         env:
-        - name: ARGOFLEET_TRUSTED_NAMESPACES
-          value: #@ ",".join(values.trustedNamespaces)
-        - name: ARGOFLEET_WATCH_NAMESPACES
-          value: #@ ",".join(values.watchNamespaces)
-        - name: ARGOFLEET_MANIFESTS_URL
-          value: #@ values.manifestsURL
-        - name: ARGOFLEET_LOG_LEVEL
-          value: #@ values.logLevel
+        #@ for/end name in [name for name in settings if settings[name]]:
+        - name: #@ "ARGOFLEET_" + name
+          value: #@ settings[name]

@@ -10,9 +10,9 @@ trustedNamespaces: [""]
 watchNamespaces: [""]
 #@schema/desc "Where to download releases of Argo CD from, with {version} in it."
 manifestsURL: ""
-#@schema/desc "One of debug, info and error."
-#@schema/validation one_of=["debug", "info", "error"]
-logLevel: info
+#@schema/desc "One of debug, info and error. Empty means info."
+#@schema/validation one_of=["", "debug", "info", "error"]
+logLevel: ""
 #@schema/desc "Names of Secrets for pulling the operator's image."
 imagePullSecrets: [""]
 #@schema/desc "The operator's node selector."

@@ -18,3 +18,7 @@ serviceAccountAnnotations: {}
 # More variables for the manager, such as HTTPS_PROXY.
 env: {}
 
+# In place of the chart's own. Those are not values, so that --reuse-values does not keep an older version's.
+image: ""
+# Argo CD's images, with the keys of a release's images.yaml.
+relatedImages: {}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -62,18 +60,11 @@ func (p *pass) checkAgainst(secret *corev1.Secret, next *publication) error {
 	}
 }
 
-// adopt keeps all that Applications know the cluster by, and never widens it.
 func (p *pass) adopt(secret *corev1.Secret, found argocd.Cluster, next *publication) error {
-	secretName := secret.Name
-	slices.Sort(found.Namespaces)
-	switch {
-	case found.Name != "" && found.Name != next.Name:
-		return conflict("Secret %s calls this cluster %q, and Applications may too; to adopt it, set displayName to that", secretName, found.Name)
-	case len(next.Namespaces) > 0 && string(secret.Data["clusterResources"]) == "true":
-		return conflict("Secret %s has clusterResources, which an account limited to namespaces cannot have; to adopt it, remove that key", secretName)
-	case len(found.Namespaces) > 0 && !slices.Equal(found.Namespaces, next.Namespaces):
-		return conflict("Secret %s is limited to some namespaces; to adopt it, set destinationNamespaces: [%s]", secretName, strings.Join(found.Namespaces, ", "))
+	if err := argocd.CheckAdoption(secret, next.Cluster); err != nil {
+		return conflict("%v", err)
 	}
+	secretName := secret.Name
 	next.secretName, next.Server = secretName, found.Server
 	p.applier.Takes = func(object manifest.Object) bool { return object.GetName() == secretName }
 	return nil

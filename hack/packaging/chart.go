@@ -3,7 +3,6 @@ package packaging
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	helm "helm.sh/helm/v3/pkg/chart"
@@ -23,13 +22,7 @@ func (b *builder) addChart() error {
 		KubeVersion: ">=" + b.about.Spec.MinKubeVersion + "-0", Icon: "data:image/svg+xml;base64," + b.icon,
 		Maintainers: []*helm.Maintainer{{Name: maintainer, Email: b.Email}},
 	}
-	images := Files{}
-	err = errors.Join(
-		files.addYAML("Chart.yaml", metadata),
-		files.addYAML("base/deployment.yaml", b.untrusting(b.operator)),
-		images.addYAML("values", map[string]any{"image": b.operator, "relatedImages": b.Images}),
-	)
-	files["values.yaml"] = fmt.Appendf(files["values.yaml"], "# The operator's image, and those of the Argo CD that it installs.\n%s", images["values"])
+	err = errors.Join(files.addYAML("Chart.yaml", metadata), files.addYAML("base/deployment.yaml", b.untrusting(b.operator)))
 	for _, object := range b.fixed {
 		err = errors.Join(err, files.addYAML("base/"+fileName(object), object))
 	}

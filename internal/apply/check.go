@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/internal/manifest"
@@ -44,7 +45,7 @@ func (a *Applier) Rehearse(ctx context.Context, objects ...manifest.Object) erro
 			return err
 		}
 		switch err := a.send(ctx, intent, client.DryRunAll); {
-		case err == nil || changesRoleRef(err) || (clashesInEnv(err) && !clashIsOwn(intent)):
+		case err == nil || GetsAround(err, intent):
 			return nil
 		case invalid(err):
 			return &InvalidError{Object: manifest.Describe(object), Cause: err}
@@ -52,6 +53,11 @@ func (a *Applier) Rehearse(ctx context.Context, objects ...manifest.Object) erro
 			return fmt.Errorf("trying %s: %w", manifest.Describe(object), err)
 		}
 	})
+}
+
+// GetsAround reports whether Apply has another way to make an object that the API server refused with this error.
+func GetsAround(err error, intent *unstructured.Unstructured) bool {
+	return changesRoleRef(err) || (clashesInEnv(err) && !clashIsOwn(intent))
 }
 
 // invalid goes by the text for an unknown field, which an apply answers with a 500.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -60,4 +61,19 @@ func InClusterWithin(scope v1alpha1.Scope, home string, wanted []string) (Cluste
 		return cluster, fmt.Errorf("this Argo CD reaches only namespace %s; remove destinationNamespaces, or give the instance scope: Cluster", home)
 	}
 	return cluster, nil
+}
+
+// CheckAdoption refuses to change what Applications know a hand-made Secret's cluster by, or to widen it.
+func CheckAdoption(secret *corev1.Secret, next Cluster) error {
+	found, _ := ReadCluster(secret)
+	slices.Sort(found.Namespaces)
+	switch {
+	case found.Name != "" && found.Name != next.Name:
+		return fmt.Errorf("its Secret %s calls this cluster %q, and Applications may too; to adopt it, set displayName to that", secret.Name, found.Name)
+	case len(next.Namespaces) > 0 && string(secret.Data["clusterResources"]) == "true":
+		return fmt.Errorf("its Secret %s has clusterResources, which an account limited to namespaces cannot have; to adopt it, remove that key", secret.Name)
+	case len(found.Namespaces) > 0 && !slices.Equal(found.Namespaces, next.Namespaces):
+		return fmt.Errorf("its Secret %s is limited to some namespaces; to adopt it, set destinationNamespaces: [%s]", secret.Name, strings.Join(found.Namespaces, ", "))
+	}
+	return nil
 }

@@ -127,9 +127,7 @@ func (r *rendering) keepAdopted(settings *corev1.ConfigMap) {
 
 // AssumeRecorded fills in what only the operator knows, from its last records. It is for a preview.
 func (i *Input) AssumeRecorded() {
-	records := i.Existing.Settings.Annotations
-	i.HomeID = records[v1alpha1.AnnotationHomeID]
-	_ = json.Unmarshal([]byte(records[v1alpha1.AnnotationImages]), &i.RelatedImages) // With no record, they are upstream's.
+	i.HomeID, i.RelatedImages = i.Existing.Settings.Annotations[v1alpha1.AnnotationHomeID], i.Existing.recordedImages()
 }
 
 // writeRecords comes after patches, so that none can erase what later passes go by.

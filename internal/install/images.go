@@ -2,9 +2,13 @@ package install
 
 import (
 	"cmp"
+	"encoding/json"
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
 )
 
 // RelatedImagePrefix starts the names of the variables in which a package says where Argo CD's images are.
@@ -39,7 +43,23 @@ func (r *rendering) image(upstream string) string {
 	}
 	given := r.spec.Images
 	chosen := map[string]string{"argocd": given.ArgoCD, "redis": given.Redis, "dex": given.Dex, "haproxy": given.HAProxy}
-	return cmp.Or(chosen[program], r.RelatedImages[ImageVariable(upstream)], upstream)
+	return cmp.Or(chosen[program], r.related(ImageVariable(upstream)), upstream)
+}
+
+// related keeps an image that an earlier package gave, so that an upgrade of the
+// operator to one that embeds another patch neither restarts a pod nor leaves an air gap.
+func (r *rendering) related(variable string) string {
+	if _, given := r.RelatedImages[variable]; !given && len(r.RelatedImages) > 0 {
+		if earlier := r.Existing.recordedImages()[variable]; earlier != "" {
+			r.RelatedImages = manifest.Merge(r.RelatedImages, map[string]string{variable: earlier})
+		}
+	}
+	return r.RelatedImages[variable]
+}
+
+func (e *Existing) recordedImages() (images map[string]string) {
+	_ = json.Unmarshal([]byte(e.Settings.Annotations[v1alpha1.AnnotationImages]), &images) // With no record, they are upstream's.
+	return images
 }
 
 // SplitImage returns the last element of an image's repository, and its tag.

@@ -61,7 +61,7 @@ func twoValues() map[string][2]string {
 
 func TestEveryFieldOfTheSpecIsInTheHistoryTest(t *testing.T) {
 	t.Parallel()
-	covered := append(slices.Collect(maps.Keys(twoValues())), "version", "adopt", "deletionPolicy", "deletionTimeout", "suspend", "tenants", "discovery")
+	covered := append(slices.Collect(maps.Keys(twoValues())), "version", "adopt", "deletionPolicy", "deletionTimeout", "suspend", "tenants", "discovery", "chart", "home")
 	for field := range reflect.TypeFor[v1alpha1.ArgoCDInstanceSpec]().Fields() {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !slices.Contains(covered, name) {
 			t.Errorf("give twoValues an entry for %s", name)

@@ -1,9 +1,11 @@
 package operator
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,7 +15,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/argofleet/argofleet/hack/toolbox"
 	"github.com/argofleet/argofleet/test/rig"
 )
 
@@ -31,13 +32,9 @@ type outcome struct {
 
 func newShell(t *testing.T, home *rig.Namespace) shell {
 	t.Helper()
-	root, err := toolbox.Root()
+	binary, err := rig.Program("kubectl-argofleet")
 	rig.Must(t, err)
-	s := shell{binary: filepath.Join(root, "bin", "kubectl-argofleet"), dir: t.TempDir(), namespace: home.Name}
-	// Reading it lets go test's cache know that the results depend on it.
-	if _, err := os.Stat(s.binary); err != nil {
-		t.Fatalf("run these tests through make, which builds the plugin: %v", err)
-	}
+	s := shell{binary: binary, dir: t.TempDir(), namespace: home.Name}
 	config, err := clientcmd.LoadFromFile(shared.Management.KubeconfigPath)
 	rig.Must(t, err)
 	rig.Must(t, clientcmd.WriteToFile(*config, s.kubeconfig()))
@@ -64,12 +61,40 @@ func (s shell) addContext(t *testing.T, name string) rig.Access {
 	return access
 }
 
-// run takes a command line with no quotes in it, and YAML documents for standard input.
+// command takes a line with no quotes in it.
+func (s shell) command(t *testing.T, line string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), s.binary, append(strings.Fields(line), "-n", s.namespace)...)
+	command.Dir, command.Env = s.dir, []string{"HOME=" + s.dir, "KUBECONFIG=" + s.kubeconfig(), "PATH=" + os.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true"}
+	return command
+}
+
+// follow starts a command, and returns a way to wait for each next phrase that it prints.
+func (s shell) follow(t *testing.T, line string) (await func(phrase string), end func() error) {
+	t.Helper()
+	command := s.command(t, line)
+	output, err := command.StdoutPipe()
+	rig.Must(t, err)
+	rig.Must(t, command.Start())
+	lines := bufio.NewScanner(output)
+	await = func(phrase string) {
+		t.Helper()
+		for !strings.Contains(lines.Text(), phrase) {
+			if !lines.Scan() {
+				t.Fatalf("%s ended without printing %q", line, phrase)
+			}
+		}
+	}
+	return await, func() error {
+		_, err := io.Copy(io.Discard, output)
+		return errors.Join(err, command.Wait())
+	}
+}
+
+// run takes YAML documents for standard input.
 func (s shell) run(t *testing.T, line string, documents ...string) outcome {
 	t.Helper()
 	var out, errOut bytes.Buffer
-	command := exec.CommandContext(t.Context(), s.binary, append(strings.Fields(line), "-n", s.namespace)...)
-	command.Dir, command.Env = s.dir, []string{"HOME=" + s.dir, "KUBECONFIG=" + s.kubeconfig(), "PATH=" + os.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true"}
+	command := s.command(t, line)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(strings.Join(documents, "\n---\n")), &out, &errOut
 	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {
 		t.Fatal(err)

@@ -19,8 +19,9 @@ const handMadeArgoCD = `{apiVersion: v1, kind: ConfigMap, metadata: {name: argoc
 
 func handMadeCluster(secret, name string, access rig.Access) string {
 	config := argocd.ClusterConfig{BearerToken: access.Token, TLS: argocd.TLSConfig{CAData: shared.Target.CA}}
-	return fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: %s, labels: {argocd.argoproj.io/secret-type: cluster, env: prod}},
-  stringData: {name: %q, server: %q, config: %q}}`, secret, name, access.Server, rig.JSON(config))
+	return fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: %s, labels: {argocd.argoproj.io/secret-type: cluster, env: prod},
+  annotations: {kapp.k14s.io/original: %[4]q}},
+  stringData: {name: %[2]q, server: %[3]q, config: %[4]q}}`, secret, name, access.Server, rig.JSON(config))
 }
 
 func TestWhatThePluginImportsIsAdopted(t *testing.T) {
@@ -33,6 +34,7 @@ func TestWhatThePluginImportsIsAdopted(t *testing.T) {
 
 	imported := user.run(t, "import").ends(0, "add-cluster CONTEXT -n "+home.Name+" --name prod-eu").hides(eu.Token, "kind: Secret").out
 	user.run(t, "diff -f - --trusted-namespaces "+home.Name, imported).ends(1, "--- live/Secret/"+home.Name+"/first").hides(eu.Token, "-  replicas: 3")
+	user.run(t, "diff -f - --trusted-namespaces "+home.Name, strings.Replace(imported, "Prod EU", "eu", 1)).ends(2, "set displayName")
 	home.Apply(strings.TrimPrefix(imported, "---\n"))
 	home.AwaitInstalled()
 	rig.Equal(t, "the server's replicas", home.Field(manifest.Deployment, "argocd-server", "spec", "replicas"), "3")

@@ -66,11 +66,13 @@ func (u *pluginUser) status(t *testing.T, namespace *rig.Namespace) {
 	u.run(t, "status").ends(0, "├─ ManagedCluster prod", u.access.Server, "└─ App web on prod", "WaitingForDependency", "waiting for app db").hides("\x1b")
 	u.run(t, "status platform --wait --timeout 0").ends(1, "gave up waiting for WorkloadApp platform")
 
-	watched := make(chan outcome)
-	go func() { watched <- u.run(t, "status platform amc/prod --watch --wait") }()
+	frames, end := u.follow(t, "status platform amc/prod --watch --wait")
+	frames("0 of 2 Applications ready")
 	turnGreen(t, namespace, "db")
+	frames("1 of 2 Applications ready")
 	turnGreen(t, namespace, "web")
-	(<-watched).ends(0, "2 Applications synced and healthy")
+	frames("2 Applications synced and healthy")
+	rig.Must(t, end())
 
 	_, viewer := namespace.As("view")
 	u.run(t, "status platform -o json --as "+viewer).ends(0, `"ready": true`)
@@ -151,6 +153,11 @@ func (u *pluginUser) diff(t *testing.T, namespace *rig.Namespace) {
 			"--- live/Deployment/"+namespace.Name+"/argocd-applicationset-controller\n+++ /dev/null", "--- live/Application/", "+  password: '*** (after)'").
 		hides(repositoryPassword, encoded(repositoryPassword), encoded("another"))
 	rig.Equal(t, "the setting after a diff", namespace.Setting("argocd-cm", "exec.enabled"), "true")
+
+	staged := u.edited(", {name: web, dependsOn: [db], source: {repoURL: r, path: v1}}", "",
+		"deletionPolicy: Delete", "deletionPolicy: Delete, rollout: {stages: [{name: canary, clusters: {names: [other]}}]}")
+	u.run(t, "diff -f -", staged).ends(1, "its workloads are deleted too")
+	u.run(t, "diff -f -", u.edited("secretName: ci-token", "secretName: prod-connection")).ends(2, "Secret prod-connection")
 
 	// The WorkloadApp is not in this file.
 	unlabelled := u.run(t, "diff -f -", rig.Remote("prod", "env: dev")).ends(1, "wait for approve-removal")

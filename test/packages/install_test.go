@@ -198,14 +198,22 @@ func (f *fleet) throughHelm() {
 	run(f.T, helm("uninstall", "argofleet"))
 	rig.Equal(f, "the resources staying", f.home().Exists(rig.WorkloadKind, "helm"), true)
 	f.kubectl("", append([]string{"delete", "--wait=false"}, crds...)...)
-	for line := range strings.Lines(f.kubectl("", "get", "argofleet", "--all-namespaces", `--output=jsonpath={range .items[*]}-n {.metadata.namespace} {.kind}/{.metadata.name}{"\n"}{end}`)) {
-		f.kubectl("", append(strings.Fields(line), "patch", "--type=merge", `--patch={"metadata":{"finalizers":null}}`)...)
-	}
-	f.kubectl("", append([]string{"delete", "--ignore-not-found", "--timeout=2m"}, crds...)...)
+	f.releaseByHand()
 	f.expectNothingLost()
 }
 
-// throughKubectl applies this version over the one before.
+// releaseByHand is the documented way out of a wrong order. A CRD whose resources are released may be gone already.
+func (f *fleet) releaseByHand() {
+	for _, crd := range crds[1:] {
+		left, _ := f.Management.Kubectl(f.Context(), "", "get", crd, "--all-namespaces", `--output=jsonpath={range .items[*]}-n {.metadata.namespace} {.kind}/{.metadata.name}{"\n"}{end}`)
+		for line := range strings.Lines(left) {
+			f.kubectl("", append(strings.Fields(line), "patch", "--type=merge", `--patch={"metadata":{"finalizers":null}}`)...)
+		}
+	}
+	f.kubectl("", append([]string{"delete", "--ignore-not-found", "--timeout=2m"}, crds...)...)
+}
+
+// throughKubectl applies this version over the one before, and deletes it all at once, which is the likeliest wrong order.
 func (f *fleet) throughKubectl() {
 	file := "--filename=" + filepath.Join(f.release.dir, "install.yaml")
 	f.kubectl("", "apply", "--filename="+filepath.Join(written(f.T, newRelease(f.T, "1.2.2")), "install.yaml"))
@@ -213,7 +221,12 @@ func (f *fleet) throughKubectl() {
 	f.start("argofleet-system")
 	f.install()
 	f.deliver("kubectl")
-	f.releaseFinalizers()
-	f.kubectl("", "delete", "--ignore-not-found", "--wait=false", file)
+	// It loses its rights meanwhile, so they are checked now and not at the end.
+	rig.Must(f, f.CheckRBAC())
+	operator := f.Operator
+	f.Operator = nil
+	f.kubectl("", "delete", "--wait=false", file)
+	rig.Must(f, operator.Stop())
+	f.releaseByHand()
 	f.expectNothingLost()
 }

@@ -46,7 +46,12 @@ func essence(t *testing.T, objects []*unstructured.Unstructured) map[string]stri
 			spec := decode[appsv1.Deployment](t, object).Spec
 			manager := &spec.Template.Spec.Containers[0]
 			parts["images"] = fmt.Sprint(imagesOf(manager))
-			spec.Template.Annotations, manager.Env, manager.EnvFrom = nil, nil, manager.EnvFrom[len(manager.EnvFrom)-1:]
+			// Each channel has its own way to pass its settings.
+			maps.DeleteFunc(spec.Template.Annotations, func(key, _ string) bool {
+				return key == v1alpha1.AnnotationConfigHash || strings.HasPrefix(key, "olm.")
+			})
+			manager.Env = slices.DeleteFunc(manager.Env, func(variable corev1.EnvVar) bool { return variable.Name == "WATCH_NAMESPACE" })
+			manager.EnvFrom = manager.EnvFrom[len(manager.EnvFrom)-1:]
 			parts[name] = rig.JSON(spec)
 		}
 	}

@@ -157,7 +157,7 @@ func (r *Rig) stop(keepLogs bool) error {
 	defer r.AWS.Close()
 	var err error
 	if r.Operator != nil {
-		err = errors.Join(r.Operator.Stop(), r.checkRBAC())
+		err = errors.Join(r.Operator.Stop(), r.CheckRBAC())
 	}
 	if keepLogs || err != nil {
 		r.Lab.KeepFiles()
@@ -166,7 +166,8 @@ func (r *Rig) stop(keepLogs bool) error {
 	return errors.Join(err, r.Lab.Close())
 }
 
-func (r *Rig) checkRBAC() error {
+// CheckRBAC fails if its own cluster has refused the operator anything.
+func (r *Rig) CheckRBAC() error {
 	refused, err := r.Management.Forbidden()
 	for _, request := range refused {
 		if lab.IsOperator(request.User) && !r.Management.wasDeleted(request.Namespace) {

@@ -12,19 +12,23 @@ ARGOFLEET_LOG_LEVEL: {{ .Values.logLevel | default "" | quote }}
 {{- $manager := first $pod.spec.containers }}
 {{- $_ := set .object.spec "replicas" $values.replicas }}
 {{- $checksum := dict "argofleet.io/config-hash" (include "argofleet.settings" .root | sha256sum) }}
-{{- $_ := set $pod.metadata "annotations" (merge $checksum ($values.podAnnotations | default dict)) }}
+{{- $_ := set $pod.metadata "annotations" (merge $checksum ($values.podAnnotations | default dict) ($pod.metadata.annotations | default dict)) }}
 {{- range $key, $value := pick $values "nodeSelector" "tolerations" "imagePullSecrets" }}
 {{- if $value }}{{ $_ := set $pod.spec $key $value }}{{ end }}
 {{- end }}
-{{- $env := list }}
+{{- $given := deepCopy ($values.env | default dict) }}
 {{- range $name, $image := $values.relatedImages }}
-{{- $env = append $env (dict "name" (print "RELATED_IMAGE_" $name) "value" $image) }}
+{{- $_ := set $given (print "RELATED_IMAGE_" $name) $image }}
 {{- end }}
-{{- range $name, $value := $values.env }}
+{{- $env := list }}
+{{- range $manager.env }}
+{{- if not (hasKey $given .name) }}{{ $env = append $env . }}{{ end }}
+{{- end }}
+{{- range $name, $value := $given }}
 {{- $env = append $env (dict "name" $name "value" $value) }}
 {{- end }}
 {{- $_ := set $manager "env" $env }}
-{{- $_ := set $manager "image" $values.image }}
+{{- $_ := set $manager "image" ($values.image | default $manager.image) }}
 {{- $_ := set $manager "resources" (mergeOverwrite $manager.resources ($values.resources | default dict)) }}
 {{- /* First in the list, so that argofleet-config overrides it. */}}
 {{- $_ := set $manager "envFrom" (prepend $manager.envFrom (dict "configMapRef" (dict "name" "argofleet-defaults"))) }}

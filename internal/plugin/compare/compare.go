@@ -159,7 +159,10 @@ func tryObject(ctx context.Context, made preview.Made) (pair, error) {
 		return p, nil
 	}
 	keepGenerated(p.after, p.before)
-	return p.tried(dryRun(ctx, made, p.after))
+	if err = dryRun(ctx, made, p.after); err != nil && apply.GetsAround(err, p.after) {
+		return p, nil
+	}
+	return p.tried(err)
 }
 
 // dryRun applies as the operator, so that the fields which it would no longer send go.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,6 +30,8 @@ import (
 const (
 	pollInterval   = 500 * time.Millisecond
 	cleanUpTimeout = 30 * time.Second
+	// revocationTime covers the minute for which the operator keeps an old token.
+	revocationTime = 75 * time.Second
 )
 
 // Enrolment is one cluster's.
@@ -139,7 +142,25 @@ func (e *Enrolment) Run(ctx context.Context) (err error) {
 		return err
 	}
 	e.Say("Waiting for the operator to register ManagedCluster %s.", manifest.Key(e.Cluster))
-	return e.await(ctx)
+	before := e.Cluster.Status.Credential
+	if err := e.await(ctx); err != nil {
+		return err
+	}
+	return e.awaitRevocation(ctx, before)
+}
+
+// awaitRevocation keeps the loan for as long as the operator needs it: a token that is limited to namespaces cannot revoke the one before.
+func (e *Enrolment) awaitRevocation(ctx context.Context, before *v1alpha1.CredentialStatus) error {
+	if before == nil || len(e.Cluster.Spec.DestinationNamespaces) == 0 || equality.Semantic.DeepEqual(before, e.Cluster.Status.Credential) {
+		return nil
+	}
+	e.Say("Waiting %v for the operator to revoke the old token.", revocationTime)
+	select {
+	case <-time.After(revocationTime):
+		return nil
+	case <-ctx.Done():
+		return errors.New("the old token may still work; run add-cluster again to have it revoked")
+	}
 }
 
 // await wants a valid source too: a cluster that was registered before is Ready all along.

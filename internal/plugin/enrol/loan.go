@@ -10,6 +10,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -41,7 +42,7 @@ func (l *loan) create(ctx context.Context, cluster client.Client, object client.
 	description := manifest.Describe(object)
 	l.lent = append(l.lent, lent{cluster, object, description})
 	if err := cluster.Create(ctx, object); err != nil {
-		if ctx.Err() == nil {
+		if apierrors.IsAlreadyExists(err) || apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
 			l.lent = l.lent[:len(l.lent)-1]
 		}
 		return fmt.Errorf("creating %s: %w", description, err)
@@ -75,10 +76,8 @@ func (l *loan) administrator(ctx context.Context, target client.Client, life tim
 
 // end outlasts an interrupt. Deleting the account revokes its token.
 func (l *loan) end(ctx context.Context, say func(string, ...any)) (err error) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
-	defer cancel()
 	for _, one := range slices.Backward(l.lent) {
-		if failure := client.IgnoreNotFound(one.cluster.Delete(ctx, one.object)); failure != nil {
+		if failure := one.remove(ctx); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s is left behind; delete it: %w", one.description, failure))
 		}
 	}
@@ -86,4 +85,11 @@ func (l *loan) end(ctx context.Context, say func(string, ...any)) (err error) {
 		say("Removed the temporary account and its token.")
 	}
 	return err
+}
+
+// remove has a time limit of its own, so that one cluster that hangs leaves nothing on the other.
+func (l lent) remove(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
+	defer cancel()
+	return client.IgnoreNotFound(l.cluster.Delete(ctx, l.object))
 }

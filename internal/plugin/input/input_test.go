@@ -45,6 +45,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(instance)
 	for name, text := range map[string]string{
 		"plain": instance, "CRLF": crlf, "CR": strings.ReplaceAll(instance, "\n", "\r"), "BOM": "\ufeff" + crlf, "UTF-16LE": little, "UTF-16BE": big,
+		"no last newline": strings.TrimSpace(instance), "joined": strings.Replace(instance, "apiVersion: argofleet", "\ufeffapiVersion: argofleet", 1),
 	} {
 		documents, findings := read(t, text)
 		if len(documents) != 1 || len(findings) > 0 {
@@ -61,6 +62,7 @@ func TestWhatAnAPIServerWouldRefuseIsNamedByLineAndField(t *testing.T) {
 	const main = "error: ArgoCDInstance argocd/main: "
 	for _, test := range []struct{ old, replacement, want string }{
 		{"  version", "  verison: 1\n  version", ":12: " + main + "spec.verison: unknown field; the fields here are accounts, admin,"},
+		{"--- # the instance", "--- {kind: Secret}", "put --- on a line of its own"},
 		{"  name: main", "  name: main\n  lables: {}", ":11: " + main + "metadata.lables: unknown field"},
 		{"  name: main", "  name: main\n  labels: {a: yes}", ":9: " + main + "metadata: "},
 		{"v3.2.11", "3.2", ":12: " + main + `spec.version: must be of type string: "number"; put it in quotes`},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,7 +24,7 @@ import (
 
 var (
 	lineEnd   = regexp.MustCompile(`\r+\n?`)
-	separator = regexp.MustCompile(`(?m)^\x{feff}?---[ \t]*(#.*)?$`)
+	separator = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?$`)
 	errorLine = regexp.MustCompile(`line (\d+)`)
 )
 
@@ -41,7 +42,9 @@ func (r *reader) readFile(file string, content []byte) {
 		return
 	}
 	offset := 0
-	for _, text := range separator.Split(lineEnd.ReplaceAllString(string(content), "\n"), -1) {
+	// Files that were joined keep their byte order marks, and kubectl ends the last line.
+	lines := strings.ReplaceAll(lineEnd.ReplaceAllString(string(content), "\n"), "\n\ufeff", "\n")
+	for _, text := range separator.Split(strings.TrimSuffix(lines, "\n")+"\n", -1) {
 		document := &Document{File: file, offset: offset}
 		offset += strings.Count(text, "\n")
 		if fields, err := document.parse(text); err != nil {
@@ -55,8 +58,14 @@ func (r *reader) readFile(file string, content []byte) {
 // parse takes the values from kubectl's own parser, to which "yes" is a boolean. The other knows lines, and repeated keys.
 func (d *Document) parse(text string) (fields any, err error) {
 	var root yamlv3.Node
-	if err := yamlv3.Unmarshal([]byte(text), &root); err != nil || len(root.Content) == 0 {
+	decoder := yamlv3.NewDecoder(strings.NewReader(text))
+	if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+		return nil, nil
+	} else if err != nil || len(root.Content) == 0 {
 		return nil, err
+	}
+	if !errors.Is(decoder.Decode(new(yamlv3.Node)), io.EOF) {
+		return nil, fmt.Errorf("more follows the document at line %d; put --- on a line of its own between documents", root.Content[0].Line)
 	}
 	d.node = root.Content[0]
 	if err := root.Decode(new(any)); err != nil {

@@ -84,7 +84,9 @@ func keepPins(wanted []*argocd.Application, before, live applications) {
 // removeLeftovers plans again and again, since each plan removes only what nothing else depends on.
 func (p *preview) removeLeftovers(home *argoCD, state rollout.State) {
 	state.Workload = state.Workload.DeepCopy()
-	state.Workload.Spec.MaxClusterRemovals, state.Find = math.MaxInt32, nil
+	// With no ledger, every gate would hold a removal back.
+	spec := &state.Workload.Spec
+	spec.MaxClusterRemovals, spec.Rollout, spec.DependsOn, state.Find = math.MaxInt32, v1alpha1.Rollout{}, nil, nil
 	remove := func(gone *argocd.Application, effect string) {
 		p.Removals = append(p.Removals, Removal{Object: manifest.Stub(argocd.ApplicationKind, gone.Namespace, gone.Name), Cluster: home.cluster, Effect: effect})
 	}

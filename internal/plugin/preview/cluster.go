@@ -38,26 +38,28 @@ func (p *preview) register(ctx context.Context, cluster *v1alpha1.ManagedCluster
 		if known, err = argocd.InClusterWithin(home.instance.Spec.Scope, home.Namespace, known.Namespaces); err != nil {
 			p.Findings.Add(document.Refuse("spec.destinationNamespaces", err.Error()))
 		}
-	} else {
-		if known.Server, err = p.readAddress(ctx, document, cluster); err != nil {
-			return err
+	} else if known.Server, err = p.readAddress(ctx, document, cluster); err != nil {
+		return err
+	}
+	if current := home.secretOf(cluster, known.Server); current != nil {
+		// Applications name the server, so its spelling stays.
+		if stored := string(current.Data["server"]); known.Server == "" || connection.SameServer(stored, known.Server) {
+			known.Server = stored
 		}
-		if current := home.secretOf(cluster, known.Server); current != nil {
-			// Applications name the server, so its spelling stays.
-			if stored := string(current.Data["server"]); known.Server == "" || connection.SameServer(stored, known.Server) {
-				known.Server = stored
-			}
-			name = current.Name
+		if name = current.Name; name != argocd.ClusterSecretName(cluster) && !manifest.ClusterOwner.Owns(manifest.Key(cluster), current) {
+			p.refuse(document, argocd.CheckAdoption(current, known))
 		}
-		if known.Server == "" {
-			known.Server = fmt.Sprintf("https://%s.%s.invalid", cluster.Name, cluster.Namespace)
-			p.Findings.Add(document.Warn("spec.connection", fmt.Sprintf("its address is not %s, so %s stands for it", p.where(), known.Server)))
-		}
+	}
+	if known.Server == "" {
+		known.Server = fmt.Sprintf("https://%s.%s.invalid", cluster.Name, cluster.Namespace)
+		p.Findings.Add(document.Warn("spec.connection", fmt.Sprintf("its address is not %s, so %s stands for it", p.where(), known.Server)))
+	}
+	if cluster.Spec.Connection.InCluster == nil {
 		p.refuse(document, argocd.CheckRemote(known))
 	}
 	p.refuse(document, home.checkFree(known, name))
 	home.registered[manifest.Key(cluster)] = known
-	return p.publish(document, cluster, home, name)
+	return p.publish(ctx, document, cluster, home, name)
 }
 
 // readAddress returns nothing if only AWS, or a Secret that is missing, can tell.
@@ -135,7 +137,7 @@ func (h *argoCD) checkFree(next argocd.Cluster, secretName string) error {
 	return cmp.Or(kube.Sorted(clashes)...)
 }
 
-func (p *preview) publish(document *input.Document, cluster *v1alpha1.ManagedCluster, home *argoCD, name string) error {
+func (p *preview) publish(ctx context.Context, document *input.Document, cluster *v1alpha1.ManagedCluster, home *argoCD, name string) error {
 	known := home.registered[manifest.Key(cluster)]
 	known.Shard = cluster.Spec.Shard
 	secret, err := known.Secret(home.Namespace, name)
@@ -154,7 +156,7 @@ func (p *preview) publish(document *input.Document, cluster *v1alpha1.ManagedClu
 	if output := cluster.Spec.KubeconfigSecret; output != nil {
 		kubeconfig := &corev1.Secret{TypeMeta: manifest.TypeMeta(manifest.Secret), Data: generated(cmp.Or(output.Key, "kubeconfig"))}
 		kubeconfig.Namespace, kubeconfig.Name, kubeconfig.Labels = cluster.Namespace, output.Name, map[string]string{v1alpha1.LabelOutput: "kubeconfig"}
-		p.add(document, manifest.ClusterOwner, p.Live, kubeconfig)
+		return p.addOutputs(ctx, document, manifest.ClusterOwner, kubeconfig)
 	}
 	return nil
 }

@@ -179,7 +179,9 @@ func (i *installation) render(ctx context.Context) error {
 		i.Findings.Add(i.document.Warn(fieldOf(i.document, message)))
 	}
 	i.add(i.document, manifest.InstanceOwner, i.home.cluster, rendered.Objects...)
-	i.add(i.document, manifest.InstanceOwner, i.Live, rendered.Outputs...)
+	if err := i.addOutputs(ctx, i.document, manifest.InstanceOwner, rendered.Outputs...); err != nil {
+		return err
+	}
 	return i.prune(ctx, rendered)
 }
 
@@ -195,10 +197,15 @@ func (i *installation) prune(ctx context.Context, rendered *install.Rendered) er
 		kinds = slices.DeleteFunc(kinds, manifest.ClusterScoped)
 	}
 	owned, err := i.owner().Owned(ctx, i.home, i.Home, kinds...)
+	if i.Existing.Adoption != nil {
+		// What was adopted and is not wanted has no owner label.
+		owned = append(owned, rendered.Dropped...)
+	}
 	for _, object := range owned {
 		_, shared := manifest.ClusterOwner.Of(object)
 		if !shared && !slices.ContainsFunc(keep, func(kept manifest.Object) bool { return manifest.Describe(kept) == manifest.Describe(object) }) {
-			i.Removals = append(i.Removals, Removal{Object: object, Cluster: i.home.cluster})
+			keep = append(keep, object)
+			i.Removals = append(i.Removals, Removal{Object: manifest.Stub(manifest.KindOf(object), object.GetNamespace(), object.GetName()), Cluster: i.home.cluster})
 		}
 	}
 	return err

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/argoproj/argo-cd/v2/common"
 	corev1 "k8s.io/api/core/v1"
@@ -31,6 +32,14 @@ func Mask(object *unstructured.Unstructured, mask func(key string) string) {
 	if object.GroupVersionKind() != manifest.Secret || len(data) == 0 {
 		return
 	}
+	// Other tools keep such copies too.
+	annotations := object.GetAnnotations()
+	for key := range annotations {
+		if strings.Contains(key, "/") && !strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") {
+			annotations[key] = Masked
+		}
+	}
+	object.SetAnnotations(annotations)
 	shown := map[string]any{}
 	for key := range data {
 		shown[key] = mask(key)

@@ -4,6 +4,7 @@ package preview
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/apply"
 	"github.com/argofleet/argofleet/internal/chart"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/plugin/input"
@@ -91,11 +93,17 @@ func Of(ctx context.Context, documents []*input.Document, options Options) (*Res
 		}
 	}
 	for _, workload := range kube.Sorted(p.resources.Workloads) {
-		// A cluster's labels and vars change the Applications of WorkloadApps that are not in the files, too.
-		if home := p.homes[workload.Instance()]; p.documents[workload] != nil || (home != nil && len(home.registered) > 0) {
+		// A cluster's labels and vars, and an instance's tenants, change the Applications of WorkloadApps that are not in the files, too.
+		if home := p.homes[workload.Instance()]; p.documents[workload] != nil || (home != nil && (len(home.registered) > 0 || p.documents[home.instance] != nil)) {
 			if err := p.deliver(ctx, workload); err != nil {
 				return nil, err
 			}
+		}
+	}
+	for i := range p.Findings {
+		// A resource that is not in the files may have been refused all along.
+		if p.Findings[i].File == "" {
+			p.Findings[i].Severity = input.Warning
 		}
 	}
 	return &p.Result, nil
@@ -114,6 +122,19 @@ func (p *preview) add(document *input.Document, owner manifest.OwnerKind, cluste
 		object.SetLabels(manifest.Merge(object.GetLabels(), owner.Labels(manifest.Key(document.Object))))
 		p.Objects = append(p.Objects, Made{Object: object, For: document, Owner: owner, Cluster: cluster})
 	}
+}
+
+// addOutputs refuses, as the operator does, to write over a Secret that is someone else's.
+func (p *preview) addOutputs(ctx context.Context, document *input.Document, owner manifest.OwnerKind, outputs ...manifest.Object) error {
+	if p.add(document, owner, p.Live, outputs...); p.Live == nil {
+		return nil
+	}
+	err := (&apply.Applier{Live: p.Live, Kind: owner, Owner: manifest.Key(document.Object)}).Check(ctx, outputs...)
+	if foreign, taken := errors.AsType[*apply.ForeignError](err); taken {
+		p.refuse(document, foreign)
+		return nil
+	}
+	return err
 }
 
 var firstWord = regexp.MustCompile(`^[a-zA-Z][\w.\[\]]*[\w\]]`)
