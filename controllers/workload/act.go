@@ -10,6 +10,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -23,6 +24,9 @@ import (
 
 // raceDelay lets a cache catch up with the write that came first.
 const raceDelay = 200 * time.Millisecond
+
+// maxClusterReads is how many ManagedClusters a pass asks for one by one.
+const maxClusterReads = 10
 
 // act carries out a plan. One Application's failure holds up no other.
 func (p *pass) act(ctx context.Context, plan *rollout.Plan) error {
@@ -116,19 +120,35 @@ func clusterOf(application *argocd.Application) types.NamespacedName {
 }
 
 func (p *pass) stayingClusters(ctx context.Context, applications []*argocd.Application) (map[types.NamespacedName]bool, error) {
-	staying := map[types.NamespacedName]bool{}
+	keys := sets.New[types.NamespacedName]()
 	for _, application := range applications {
-		key := clusterOf(application)
-		if _, asked := staying[key]; asked {
-			continue
+		keys.Insert(clusterOf(application))
+	}
+	resources, err := p.readClusters(ctx, keys)
+	staying := map[types.NamespacedName]bool{}
+	for i := range resources {
+		cluster := summarise(&resources[i])
+		staying[cluster.NamespacedName] = !cluster.Leaving && !cluster.Draining
+	}
+	return staying, err
+}
+
+// readClusters returns at least those of the keys that exist. For many, one list costs less than a request for each.
+func (p *pass) readClusters(ctx context.Context, keys sets.Set[types.NamespacedName]) ([]v1alpha1.ManagedCluster, error) {
+	var found v1alpha1.ManagedClusterList
+	if len(keys) > maxClusterReads {
+		if err := p.Live.List(ctx, &found); err != nil {
+			return nil, fmt.Errorf("listing ManagedClusters: %w", err)
 		}
+		return found.Items, nil
+	}
+	for key := range keys {
 		var resource v1alpha1.ManagedCluster
-		err := p.Live.Get(ctx, key, &resource)
-		if client.IgnoreNotFound(err) != nil {
+		if err := p.Live.Get(ctx, key, &resource); err == nil {
+			found.Items = append(found.Items, resource)
+		} else if client.IgnoreNotFound(err) != nil {
 			return nil, fmt.Errorf("reading ManagedCluster %s: %w", key, err)
 		}
-		cluster := summarise(&resource)
-		staying[key] = err == nil && !cluster.Leaving && !cluster.Draining
 	}
-	return staying, nil
+	return found.Items, nil
 }

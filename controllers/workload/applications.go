@@ -22,7 +22,7 @@ type fields = map[string]any
 func (p *pass) create(ctx context.Context, desired *argocd.Application) error {
 	created := desired.DeepCopy()
 	err := p.home.Applications.Create(ctx, created)
-	desired.UID = created.UID
+	desired.UID, desired.ResourceVersion = created.UID, created.ResourceVersion
 	return p.note("created", desired, err)
 }
 

@@ -62,7 +62,11 @@ func (p *pass) tearDown(ctx context.Context) error {
 	if !p.home.Serving() {
 		return status.Undecided("connecting to ArgoCDInstance %s", p.home.Instance)
 	}
-	plan, err := p.plan(ctx, rollout.Teardown)
+	state, err := p.observe(ctx)
+	if err != nil {
+		return err
+	}
+	plan, err := p.plan(ctx, state, rollout.Teardown)
 	if err != nil {
 		return err
 	}

@@ -66,8 +66,13 @@ func (c *Controller) Sync(ctx context.Context, workload *v1alpha1.WorkloadApp, j
 	}
 	p := c.begin(workload, target.Home, journal)
 	p.instance = target.Resource
+	state, err := p.observe(ctx)
+	if err != nil {
+		return status.Of(err)
+	}
+	p.restoreAtOnce(ctx, &state)
 	var invalid *status.Outcome
-	plan, err := p.plan(ctx, func(state rollout.State) (plan *rollout.Plan) {
+	plan, err := p.plan(ctx, state, func(state rollout.State) (plan *rollout.Plan) {
 		plan, invalid = p.decide(state)
 		return plan
 	})
@@ -88,6 +93,19 @@ func (c *Controller) Sync(ctx context.Context, workload *v1alpha1.WorkloadApp, j
 	return p.schedule(outcome, plan).RecheckAfter(c.examiner.examine(manifest.Key(workload), plan.Suspects, p.findCause))
 }
 
+// restoreAtOnce leaves a failure to the whole plan, which tries again and lets it hold up nothing else.
+func (p *pass) restoreAtOnce(ctx context.Context, state *rollout.State) {
+	deleted := rollout.Restorations(*state)
+	if len(deleted) == 0 || tenancy.CheckWorkload(p.workload, p.instance) != nil || p.createAll(ctx, deleted) != nil {
+		return
+	}
+	for _, application := range deleted {
+		if application.UID != "" {
+			state.Applications = append(state.Applications, *application)
+		}
+	}
+}
+
 // decide also returns why the spec is refused, if it is.
 func (p *pass) decide(state rollout.State) (*rollout.Plan, *status.Outcome) {
 	if err := tenancy.CheckWorkload(p.workload, p.instance); err != nil {
@@ -101,11 +119,7 @@ func (p *pass) decide(state rollout.State) (*rollout.Plan, *status.Outcome) {
 }
 
 // plan decides again from a live list of clusters before it deletes any workload.
-func (p *pass) plan(ctx context.Context, decide func(rollout.State) *rollout.Plan) (*rollout.Plan, error) {
-	state, err := p.observe(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (p *pass) plan(ctx context.Context, state rollout.State, decide func(rollout.State) *rollout.Plan) (_ *rollout.Plan, err error) {
 	plan := decide(state)
 	if len(plan.Delete) == 0 {
 		return plan, nil

@@ -38,11 +38,14 @@ type planner struct {
 	unclaimed map[string]*argocd.Application
 }
 
+func plannerOf(state *State) *planner {
+	key := manifest.Key(state.Workload)
+	return &planner{state: state, key: key, ownProject: ProjectName(key), ledger: state.Ledger, earlier: map[string]*blueprint{}}
+}
+
 func newPlanner(state *State) *planner {
-	p := &planner{
-		state: state, key: manifest.Key(state.Workload), ownProject: ProjectName(manifest.Key(state.Workload)), ledger: state.Ledger,
-		earlier: map[string]*blueprint{}, unclaimed: make(map[string]*argocd.Application, len(state.Applications)),
-	}
+	p := plannerOf(state)
+	p.unclaimed = make(map[string]*argocd.Application, len(state.Applications))
 	for i := range state.Applications {
 		p.unclaimed[state.Applications[i].Name] = &state.Applications[i]
 	}

@@ -63,7 +63,7 @@ func TestASimulatedFleetKeepsItsOrderUnderFaultsAndEndsOnceTheyStop(t *testing.T
 			s := newSimulation(t, seed)
 			for range faultyTicks {
 				s.disturb()
-				s.tick(rollout.Next)
+				s.tick(s.nextAfterRestorations)
 			}
 			s.mend()
 			s.runUntil("the rollout ends", rollout.Next, s.everythingIsCurrent)
@@ -248,6 +248,19 @@ func (s *simulation) tick(decide func(rollout.State) (*rollout.Plan, error)) *ro
 		}
 	}
 	return plan
+}
+
+// nextAfterRestorations checks that the short cut creates nothing that the whole plan would not. Only a leader's pin may differ.
+func (s *simulation) nextAfterRestorations(state rollout.State) (*rollout.Plan, error) {
+	plan, err := rollout.Next(state)
+	for _, restored := range rollout.Restorations(state) {
+		if err == nil && !slices.ContainsFunc(plan.Create, func(created *argocd.Application) bool {
+			return created.Name == restored.Name && created.Spec.Source.Path == restored.Spec.Source.Path
+		}) {
+			s.Fatalf("%s is restored, which the plan does not do", place(restored))
+		}
+	}
+	return plan, err
 }
 
 // review plays the person who sometimes approves a removal, and checks each deletion.

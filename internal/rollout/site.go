@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
@@ -142,14 +141,9 @@ func (p *planner) claimByName(s *slot) {
 
 // claimByLabels finds the Applications whose names are not the ones that the spec now gives.
 func (p *planner) claimByLabels() {
-	type place struct {
-		cluster types.NamespacedName
-		app     string
-	}
 	byPlace := map[place]*argocd.Application{}
 	for _, live := range p.sortedUnclaimed() {
-		cluster, _ := manifest.ClusterOwner.Of(live)
-		byPlace[place{cluster, live.Labels[v1alpha1.LabelApp]}] = live
+		byPlace[placeOf(live)] = live
 	}
 	for slot := range p.slots {
 		live := byPlace[place{slot.site.NamespacedName, slot.app()}]
