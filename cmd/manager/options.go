@@ -23,6 +23,7 @@ type options struct {
 	metricsAddress    string
 	probeAddress      string
 	leaderElect       bool
+	leaseNamespace    string
 	logLevel          slog.Level
 	trustedNamespaces namespaces
 	watchNamespaces   namespaces
@@ -72,6 +73,7 @@ func (o *options) flags() *flag.FlagSet {
 	flags.StringVar(&o.metricsAddress, "metrics-bind-address", "0", "Address to serve metrics at, such as :8080. 0 turns them off.")
 	flags.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "Address to serve /healthz and /readyz at.")
 	flags.BoolVar(&o.leaderElect, "leader-elect", false, "Let only one replica work at a time.")
+	flags.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "The `namespace` of the leader's lease. Default: the pod's.")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "One of debug, info and error.")
 	flags.Var(&o.trustedNamespaces, "trusted-namespaces", "Comma-separated `namespaces` whose authors are cluster administrators.")
 	flags.Var(&o.watchNamespaces, "watch-namespaces", "Comma-separated `namespaces` whose resources are served. Default: all.")

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	runtimemetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -28,6 +29,7 @@ import (
 	"github.com/argofleet/argofleet/internal/eks"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/index"
+	"github.com/argofleet/argofleet/internal/metrics"
 	"github.com/argofleet/argofleet/internal/release"
 	"github.com/argofleet/argofleet/internal/remote"
 	"github.com/argofleet/argofleet/internal/tenancy"
@@ -49,6 +51,7 @@ func newManager(options *options) (manager.Manager, error) {
 		HealthProbeBindAddress:        options.probeAddress,
 		LeaderElection:                options.leaderElect,
 		LeaderElectionID:              "argofleet-manager",
+		LeaderElectionNamespace:       options.leaseNamespace,
 		LeaderElectionReleaseOnCancel: true,
 	})
 	if err != nil {
@@ -103,6 +106,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	workloads := &workload.Controller{Live: live, Cache: mgr.GetCache(), Homes: homes, Trust: trust, Guard: guard}
 	return errors.Join(
 		mgr.Add(homes),
+		runtimemetrics.Registry.Register(metrics.Collector{Cache: mgr.GetCache()}),
 		instances.SetupWithManager(ctx, mgr),
 		clusters.SetupWithManager(ctx, mgr),
 		discoverer.SetupWithManager(ctx, mgr),
