@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
 )
 
 // NormalSource returns a source in the form that Argo CD stores and reports it.
@@ -17,6 +18,9 @@ import (
 func NormalSource(source *v1alpha1.Source) (v1alpha1.Source, error) {
 	normal := *source.DeepCopy()
 	if helm := normal.Helm; helm != nil && helm.ValuesObject != nil {
+		if err := manifest.CheckExpansion(string(helm.ValuesObject.Raw)); err != nil {
+			return normal, fmt.Errorf("helm.valuesObject: %w", err)
+		}
 		// Argo CD saves status by merge patch, which loses nulls, so an object
 		// holding one would never equal what was compared. Text has no such trouble.
 		values, err := yaml.JSONToYAML(helm.ValuesObject.Raw)

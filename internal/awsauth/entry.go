@@ -12,6 +12,7 @@ import (
 
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
+	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 )
 
@@ -78,6 +79,9 @@ func isBlank(text string) bool {
 func parseList(kind listKind, text string) ([]entry, error) {
 	if isBlank(text) {
 		return nil, nil
+	}
+	if err := manifest.CheckExpansion(text); err != nil {
+		return nil, fmt.Errorf("does not parse (%w); repair it by hand", err)
 	}
 	asJSON, err := utilyaml.ToJSON([]byte(text))
 	if err != nil {

@@ -1,6 +1,7 @@
 package chart_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -115,12 +116,16 @@ func TestAChartThatCannotBeHadIsNamed(t *testing.T) {
 	f := newFixture(t)
 	f.repository.Add("huge", "1.0.0", map[string]string{"padding": strings.Repeat(" ", chart.MaxSize)})
 	f.repository.Push("charts/image:1.0.0", "application/vnd.oci.image.layer.v1.tar", []byte("no chart"))
+	// Each gzip member is a mebibyte of zeros, so this unpacks to 8 GiB.
+	f.repository.Push("charts/bomb:1.0.0", "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+		bytes.Repeat(chartrepo.Archive(t, map[string]string{"zeros": string(make([]byte, 1<<20))}), 8<<10))
 	https, oci := f.repository.URL, f.repository.OCI+"/charts"
 	f.refuses(v1alpha1.Chart{Repo: https, Version: "2.0.0"}, "", false, "only the versions 1.0.0; check chart.version")
 	f.refuses(v1alpha1.Chart{Repo: https, Name: "argocd", Version: "1.0.0"}, "", false, "check chart.name")
 	f.refuses(v1alpha1.Chart{Repo: https + "/elsewhere", Version: "1.0.0"}, "", false, "index.yaml: the server answered 404")
 	f.refuses(v1alpha1.Chart{Repo: oci, Version: "2.0.0"}, "", false, "404")
 	f.refuses(v1alpha1.Chart{Repo: oci, Name: "image", Version: "1.0.0"}, "", true, "not a Helm chart")
+	f.refuses(v1alpha1.Chart{Repo: oci, Name: "bomb", Version: "1.0.0"}, "", true, "limit of 20 MiB")
 	for _, repo := range []string{https, oci} {
 		f.refuses(v1alpha1.Chart{Repo: repo, Name: "huge", Version: "1.0.0"}, "", true, "limit of 20 MiB")
 		for phrase, edit := range map[string]map[string]string{"401 Unauthorized; check chart.secretRef": {"username": "other"}, "unknown authority": {"ca.crt": ""}} {

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 	"github.com/argofleet/argofleet/internal/release"
 )
@@ -95,7 +96,7 @@ func (r *repository) fetch(ctx context.Context, spec *v1alpha1.Chart) ([]byte, e
 
 func findEntry(text []byte, spec *v1alpha1.Chart) (indexEntry, error) {
 	var index struct{ Entries map[string][]indexEntry }
-	if yaml.Unmarshal(text, &index) != nil || len(index.Entries) == 0 {
+	if manifest.CheckExpansion(string(text)) != nil || yaml.Unmarshal(text, &index) != nil || len(index.Entries) == 0 {
 		return indexEntry{}, errors.New("its index.yaml is not a Helm repository's; check chart.repo")
 	}
 	var versions []string

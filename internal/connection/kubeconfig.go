@@ -12,12 +12,16 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
 )
 
 // load calls only clientcmd.Load. The rest of clientcmd opens the
 // files that a kubeconfig names, even while it validates.
 func load(kubeconfig string) (*clientcmdapi.Config, error) {
+	if err := manifest.CheckExpansion(kubeconfig); err != nil {
+		return nil, err
+	}
 	config, err := clientcmd.Load([]byte(kubeconfig))
 	if err != nil {
 		return nil, unreadable(kubeconfig, err)

@@ -82,6 +82,9 @@ func parsePatch(given v1alpha1.Patch) (*patch, error) {
 	if len(slices.DeleteFunc(strings.Split("\n"+text, "\n---"), func(document string) bool { return blank([]byte(document)) })) != 1 {
 		return nil, errors.New("it must hold exactly one YAML document")
 	}
+	if err := manifest.CheckExpansion(text); err != nil {
+		return nil, err
+	}
 	body, err := yaml.YAMLToJSONStrict([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("it is not YAML: %w", err)

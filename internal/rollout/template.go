@@ -89,10 +89,7 @@ func (t *template) entryFor(cluster *Cluster) (_ *entry, err error) {
 	if t.plain != nil && !overridden {
 		return t.plain, nil
 	}
-	app, err := decodeApp(text)
-	if err == nil {
-		app, err = fillIn(app, cluster)
-	}
+	app, err := fillIn(text, cluster)
 	if err != nil {
 		return nil, err
 	}

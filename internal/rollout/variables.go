@@ -20,14 +20,12 @@ import (
 // variablePrefix is all that is the operator's. Any other ${...} belongs to a chart or a dashboard.
 const variablePrefix = "${cluster."
 
+const maxFilled = 4 * MaxInlineValues
+
 var variable = regexp.MustCompile(`\$\{cluster\.[^}]*\}`)
 
 // fillIn replaces variables inside strings, after parsing, so that whatever a label or a var holds stays text.
-func fillIn(app *v1alpha1.App, cluster *Cluster) (*v1alpha1.App, error) {
-	text, err := json.Marshal(app)
-	if err != nil {
-		return nil, err
-	}
+func fillIn(text []byte, cluster *Cluster) (_ *v1alpha1.App, err error) {
 	var fields any
 	if err := strictjson.UnmarshalCaseSensitivePreserveInts(text, &fields); err != nil {
 		return nil, err
@@ -43,6 +41,8 @@ func fillIn(app *v1alpha1.App, cluster *Cluster) (*v1alpha1.App, error) {
 type filler struct {
 	cluster *Cluster
 	err     error
+	// filled counts the bytes that variables have stood for.
+	filled int
 }
 
 // field walks an app's own fields, a few of which hold a document as a string.
@@ -75,6 +75,10 @@ func (f *filler) field(name string, value any) any {
 }
 
 func (f *filler) document(name, text string) string {
+	if err := manifest.CheckExpansion(text); err != nil {
+		f.fail(fmt.Errorf("%s: %w", name, err))
+		return text
+	}
 	var parsed any
 	if err := yaml.Unmarshal([]byte(text), &parsed, func(decoder *json.Decoder) *json.Decoder {
 		decoder.UseNumber()
@@ -93,6 +97,10 @@ func (f *filler) expand(text string) string {
 		value, err := f.lookUp(reference[len(variablePrefix) : len(reference)-1])
 		if err != nil {
 			f.fail(fmt.Errorf("%s is unknown: %w", names.Shorten(reference, 100), err))
+		}
+		if f.filled += len(value); f.filled > maxFilled {
+			f.fail(fmt.Errorf("its variables stand for more than %d KiB of text; use fewer of them", maxFilled>>10))
+			return ""
 		}
 		return value
 	})

@@ -68,6 +68,9 @@ func (d *Document) parse(text string) (fields any, err error) {
 		return nil, fmt.Errorf("more follows the document at line %d; put --- on a line of its own between documents", root.Content[0].Line)
 	}
 	d.node = root.Content[0]
+	if err := manifest.CheckExpansion(text); err != nil {
+		return nil, err
+	}
 	if err := root.Decode(new(any)); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,68 @@
+package manifest
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	// maxGrowth is how many bytes a document may gain by being written out, beyond four times its own size.
+	maxGrowth = 1 << 20
+	// harmlessBrackets is too few to nest so deeply that indentation would matter.
+	harmlessBrackets = 500
+)
+
+var (
+	errSwells = errors.New("it would grow by more than 1 MiB once its aliases and nesting are written out; use fewer of them")
+	parseLine = regexp.MustCompile(`line \d+`)
+)
+
+// CheckExpansion comes before any parsing of a user's YAML. The parsers count aliases but not their
+// size, so a few kilobytes can take gigabytes. Its errors quote nothing, since the text may hold a credential.
+func CheckExpansion(text string) error {
+	aliased := strings.Contains(text, "&") && strings.Contains(text, "*")
+	if !aliased && strings.Count(text, "{")+strings.Count(text, "[") <= harmlessBrackets {
+		return nil
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
+		if !aliased {
+			return nil // The caller's own parser can say more.
+		}
+		return errors.New(strings.TrimSuffix("it is not valid YAML, near "+parseLine.FindString(err.Error()), ", near "))
+	}
+	gauge := &gauge{limit: 4*len(text) + maxGrowth, anchors: map[*yaml.Node]extent{}}
+	if gauge.measure(&root).bytes > gauge.limit {
+		return errSwells
+	}
+	return nil
+}
+
+// extent is about what a node takes in block style.
+type extent struct{ bytes, lines int }
+
+type gauge struct {
+	limit   int
+	anchors map[*yaml.Node]extent
+}
+
+// measure stops counting past the limit, so that nothing overflows.
+func (g *gauge) measure(node *yaml.Node) extent {
+	if node.Kind == yaml.AliasNode {
+		return g.anchors[node.Alias]
+	}
+	total := extent{bytes: len(node.Value) + 1, lines: 1}
+	for _, child := range node.Content {
+		inner := g.measure(child)
+		if total = (extent{total.bytes + inner.bytes + inner.lines, total.lines + inner.lines}); total.bytes > g.limit {
+			break
+		}
+	}
+	if node.Anchor != "" {
+		g.anchors[node] = total
+	}
+	return total
+}
