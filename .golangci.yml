@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [pods]
+  build-tags: [pods, promtool]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, funlen, gocritic, misspell, nilerr, noctx, revive, unconvert, unparam]

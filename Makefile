@@ -27,7 +27,7 @@ GENERATED := api config docs/api.md internal/argocd bundle bundle.Dockerfile
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
 # These tests drive bin/manager-race from outside, so it is there that the race detector belongs.
-DRIVERS := ./test/operator ./test/e2e ./test/packages
+DRIVERS := ./test/operator ./test/e2e ./test/packages ./test/faults
 
 .PHONY: help
 help: ## List the targets
@@ -53,9 +53,23 @@ test: tools contract ## Run the contract test, the unit tests, then the API-serv
 contract: embed ## Read what the operator writes with Argo CD v2's own types and parsers
 	$(GO) test -C $(CONTRACT) -count=1 -vet=off $(TESTFLAGS) ./contract
 
+.PHONY: faults
+faults: tools build ## Inject every fault, of which make test has a sample; TESTFLAGS="-seed 2" chooses others
+	$(GO) test -count=1 -v -timeout 60m ./test/faults -all -manager manager $(TESTFLAGS)
+
+.PHONY: alerts
+alerts: ## Test the alert rules and the dashboard's queries; needs promtool
+	$(GO) test -tags promtool -run 'Alert|Queries' ./test/docs
+
+.PHONY: fuzz
+fuzz: embed ## Fuzz each parser for FUZZTIME, by default 20s
+	grep -r --include='*_test.go' -o '^func Fuzz\w*' internal | while IFS=': ' read -r file _ name; do \
+		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s) "./$$(dirname "$$file")" || exit; \
+	done
+
 .PHONY: bench
 bench: tools build ## Measure the running operator
-	$(GO) test -run '^$$' -bench . -benchtime 100x ./test/bench
+	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 60m $(TESTFLAGS) ./test/bench
 
 # The tools are built first, so that SUDO=1 makes root run the tests and build nothing but argocd-v2.
 .PHONY: e2e-pods
@@ -95,6 +109,8 @@ generate: embed ## Write the CRDs, the manager's role, the deep-copy functions, 
 	$(call tool,controller-gen) crd paths=./api/... output:crd:dir=config/crd/bases
 	$(call tool,controller-gen) rbac:roleName=manager paths=./controllers/... paths=./internal/... output:rbac:dir=config/rbac
 	$(call tool,crd-ref-docs) --log-level=error --config=hack/api-reference.yaml --source-path=api --max-depth=20 --renderer=markdown --output-path=docs/api.md
+	@# It links to aliases of string, for which it writes no section.
+	sed -E -i.bak -e "s/\[($$(sed -nE 's/^type (.*) = string$$/\1/p' api/v1alpha1/*.go | paste -sd '|' -))\]\(#[a-z]+\)/string/g" docs/api.md && rm docs/api.md.bak
 	$(DIST) bundle
 
 .PHONY: verify

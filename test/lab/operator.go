@@ -1,10 +1,13 @@
 package lab
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +34,8 @@ type OperatorOptions struct {
 	Binary string
 	// Namespace is that of its Deployment. Default: config/default's.
 	Namespace string
+	// Server, if set, is the address at which it reaches its cluster.
+	Server string
 	// Args come last on the command line, so they override all others.
 	Args []string
 	// Env holds NAME=value entries that override the Deployment's.
@@ -45,6 +50,7 @@ type Operator struct {
 
 	mu      sync.Mutex
 	process *process
+	metrics string
 }
 
 // InstallOperator applies config/default and waits until its CRDs are served.
@@ -125,15 +131,17 @@ func (o *Operator) Start(ctx context.Context) error {
 		return err
 	}
 	kubeconfig := filepath.Join(o.base.dir, "manager.kubeconfig")
+	pod.kubeconfig = bytes.Replace(pod.kubeconfig, []byte(o.cluster.Server), []byte(cmp.Or(o.options.Server, o.cluster.Server)), 1)
 	if err := pod.writeKubeconfig(kubeconfig); err != nil {
 		return err
 	}
-	return o.cluster.lab.withPorts(ctx, 1, func(ports []port) (err error) {
+	return o.cluster.lab.withPorts(ctx, 2, func(ports []port) (err error) {
 		manager, health := o.base, ports[0].address()
+		o.metrics = ports[1].address()
 		manager.env = slices.Concat(pod.env.list(), o.options.Env)
 		manager.args = slices.Concat([]string{"--kubeconfig=" + kubeconfig}, pod.args, []string{
 			"--leader-elect=false",
-			"--metrics-bind-address=0",
+			"--metrics-bind-address=" + o.metrics,
 			"--health-probe-bind-address=" + health,
 			"--allow-loopback",
 		}, o.options.Args)
@@ -165,6 +173,43 @@ func (o *Operator) Stop() error {
 		return errors.Join(fmt.Errorf("the operator reported a DATA RACE:%s", report), err)
 	}
 	return err
+}
+
+// Kill ends it at once, as a lost node would. It is an error if it had crashed already.
+func (o *Operator) Kill() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	killed := o.process
+	if o.process = nil; killed == nil {
+		return nil
+	}
+	return killed.halt()
+}
+
+// PID identifies its process.
+func (o *Operator) PID() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.process.child.Pid
+}
+
+// Get reads a path of its metrics port, such as /metrics.
+func (o *Operator) Get(ctx context.Context, path string) ([]byte, error) {
+	o.mu.Lock()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+o.metrics+path, nil)
+	o.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	response, err := plainClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err = errors.Join(err, response.Body.Close()); err == nil && response.StatusCode != http.StatusOK {
+		err = fmt.Errorf("%s: %s", response.Status, body)
+	}
+	return body, err
 }
 
 // Log returns all that the operator has printed, over all its runs.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,16 +25,21 @@ const (
 	pollInterval = 100 * time.Millisecond
 )
 
+var progressed atomic.Int64
+
+// Progress renews the patience of every wait. It is for a test that holds the operator up on purpose, a bounded number of times.
+func Progress() { progressed.Store(time.Now().Unix()) }
+
 // Eventually waits until check returns nil.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	began := time.Now()
 	for interval := pollInterval; ; interval = min(interval*3/2, time.Second) {
 		err := check()
 		if err == nil {
 			return
 		}
-		if time.Now().After(deadline) {
+		if time.Since(began) > patience && time.Since(time.Unix(progressed.Load(), 0)) > patience {
 			t.Fatalf("gave up waiting: %v", err)
 		}
 		time.Sleep(interval)

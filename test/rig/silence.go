@@ -31,6 +31,12 @@ func (n *Namespace) AwaitSilence() {
 	n.awaitPause(2 * quiet)
 }
 
+// AwaitPause gives the operator a moment to finish what follows Ready.
+func (n *Namespace) AwaitPause() {
+	n.t.Helper()
+	n.awaitPause(time.Second)
+}
+
 func (n *Namespace) awaitPause(length time.Duration) []lab.Write {
 	n.t.Helper()
 	settled := n.Cluster.Writes(n.t, n.Name)

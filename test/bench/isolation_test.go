@@ -1,0 +1,61 @@
+package bench
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+// BenchmarkUnrelatedSecrets compares two fresh starts, with half of the Secrets in Argo CD's own namespace.
+func BenchmarkUnrelatedSecrets(b *testing.B) {
+	f := newFleet(b)
+	f.writesAfterRestart()
+	before, namespaces := residentMiB(b, f.Operator.PID()), []*rig.Namespace{f.home, f.Namespace(b)}
+	rig.Must(b, apply.Each(numbers(0, 2000), func(i int) error {
+		return namespaces[i%2].TryApply(rig.Secret(fmt.Sprint("unrelated-", i), "data", strings.Repeat(rand.Text(), 50_000/26)))
+	}))
+	f.writesAfterRestart()
+	b.ReportMetric(residentMiB(b, f.Operator.PID())-before, "more-MiB")
+}
+
+// BenchmarkRegisteringAmongDeadClusters times from applying a cluster until its Secret is there, with a proven token.
+func BenchmarkRegisteringAmongDeadClusters(b *testing.B) {
+	f := newFleet(b)
+	hole, err := f.Lab.StartBlackHole()
+	rig.Must(b, err)
+	rig.Must(b, apply.Each(numbers(0, 100), func(i int) error { return f.home.TryApply(f.cluster(fmt.Sprint("dead", i), hole)) }))
+	var times []float64
+	for i := range 11 {
+		f.home.AwaitPause()
+		times = append(times, f.watch(manifest.Secret, "argofleet.io/cluster").timed(1, func() { f.home.Apply(f.cluster(fmt.Sprint("c", i), f.proxy.Server)) }))
+	}
+	b.ReportMetric(median(times), "median-s")
+}
+
+// BenchmarkInstances times from applying instances until their last objects, the workloads, are there.
+func BenchmarkInstances(b *testing.B) {
+	f := newFleet(b)
+	install := func(count int) float64 {
+		f.awaitIdle()
+		var namespaces []*rig.Namespace
+		for range count {
+			namespaces = append(namespaces, f.Namespace(b))
+		}
+		everywhere := f.Management.In(b, "")
+		deployments, sets := watchIn(b, everywhere, manifest.Deployment), watchIn(b, everywhere, manifest.StatefulSet)
+		return deployments.timed(5*count, func() {
+			rig.Must(b, apply.Each(namespaces, func(namespace *rig.Namespace) error { return namespace.TryApply(rig.Instance()) }))
+			sets.await(count)
+		})
+	}
+	b.ReportMetric(median([]float64{install(1), install(1), install(1)}), "one-s")
+	b.ReportMetric(install(20), "twenty-s")
+	f.awaitIdle()
+	f.Management.In(b, "").AwaitSilence()
+	b.ReportMetric(f.writesAfterRestart(), "restart-writes")
+}

@@ -1,0 +1,84 @@
+// Package docs checks the manual against the product.
+package docs
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var checkout = os.DirFS("../..")
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := fs.ReadFile(checkout, name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func glob(patterns ...string) (names []string) {
+	for _, pattern := range patterns {
+		found, _ := fs.Glob(checkout, pattern)
+		names = append(names, found...)
+	}
+	return names
+}
+
+func pages() []string { return glob("*.md", "docs/*.md", "examples/*/README.md") }
+
+// matches returns the first group of each match.
+func matches(pattern, text string) (groups []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		groups = append(groups, match[1])
+	}
+	return groups
+}
+
+func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
+	for _, page := range pages() {
+		for _, link := range matches(`\]\(([\w./#-]+)\)`, read(t, page)) {
+			file, heading, _ := strings.Cut(link, "#")
+			target := path.Join(path.Dir(page), file)
+			if file == "" {
+				target = page
+			}
+			if _, err := fs.Stat(checkout, target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if heading != "" && !slices.Contains(anchors(read(t, target)), heading) {
+				t.Errorf("%s: there is no heading %s", page, link)
+			}
+		}
+	}
+}
+
+func anchors(text string) []string {
+	headings := matches(`(?m)^#+ (.*)$`, strings.ToLower(text))
+	for i, heading := range headings {
+		headings[i] = strings.ReplaceAll(regexp.MustCompile(`[^\w -]`).ReplaceAllString(heading, ""), " ", "-")
+	}
+	return headings
+}
+
+func TestEachPageReasonFlagAndMetricIsListed(t *testing.T) {
+	for page, names := range map[string][]string{
+		"README.md":          glob("docs/*.md"),
+		"docs/operations.md": matches(`\bReason\w+ += "(\w+)"`, read(t, "api/v1alpha1/conditions.go")),
+		"docs/manager.md":    matches(`Var\(&o\.\w+, "([\w-]+)"`, read(t, "cmd/manager/options.go")),
+		"docs/monitoring.md": matches(`describe\("(\w+)"`, read(t, "internal/metrics/metrics.go")),
+	} {
+		if len(names) == 0 {
+			t.Errorf("nothing was found for %s to list", page)
+		}
+		for _, name := range names {
+			if !regexp.MustCompile(regexp.QuoteMeta(name) + "[`)]").MatchString(read(t, page)) {
+				t.Errorf("%s lacks %s", page, name)
+			}
+		}
+	}
+}

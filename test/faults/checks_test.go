@@ -1,0 +1,66 @@
+package faults
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+// checkPublished holds at any moment: a token that Argo CD can see works.
+func (l *life) checkPublished() error {
+	var secrets corev1.SecretList
+	if err := l.Management.Client.List(l.Context(), &secrets, client.InNamespace(homeName), client.MatchingLabels(argocd.ClusterSecretLabels())); err != nil {
+		return err
+	}
+	for _, secret := range secrets.Items {
+		if cluster, _ := argocd.ReadCluster(&secret); cluster.Server != argocd.InClusterServer && l.Target.Try(l, cluster.Config.BearerToken, "prod") != rig.Allowed {
+			return fmt.Errorf("the token in Secret %s does not work", secret.Name)
+		}
+	}
+	return nil
+}
+
+// noteCredentials remembers what the operator has made up itself.
+func (l *life) noteCredentials() {
+	for _, name := range clusterNames {
+		cluster, _ := argocd.ReadCluster(l.clusterSecret(name))
+		l.credentials[cluster.Config.BearerToken] = true
+	}
+	for name, key := range map[string]string{"ci": "token", "argocd-redis": "auth", "argocd-secret": "server.secretkey"} {
+		l.credentials[l.home.Secret(name, key)] = true
+	}
+	delete(l.credentials, "")
+}
+
+// checkSecrecy looks in the log, the metrics, and all of each object but a Secret's data.
+func (l *life) checkSecrecy() {
+	l.noteCredentials()
+	var metrics []byte
+	rig.Eventually(l, func() (err error) {
+		metrics, err = l.Operator.Get(l.Context(), "/metrics")
+		return err
+	})
+	shown := map[string]string{"the log": l.OperatorLog(l), "the metrics": string(metrics)}
+	for _, kind := range append(homeKinds(), rig.InstanceKind, rig.ClusterKind, rig.WorkloadKind, corev1.SchemeGroupVersion.WithKind("Event")) {
+		for _, object := range l.home.List(kind, nil) {
+			if kind == manifest.Secret {
+				delete(object.Object, "data")
+			}
+			shown[kind.Kind+" "+object.GetName()] = rig.JSON(object.Object)
+		}
+	}
+	for where, text := range shown {
+		for credential := range l.credentials {
+			if strings.Contains(text, credential) || strings.Contains(text, base64.StdEncoding.EncodeToString([]byte(credential))) {
+				l.Errorf("%s shows a credential that starts with %.8s", where, credential)
+			}
+		}
+	}
+}

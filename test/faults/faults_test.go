@@ -1,0 +1,190 @@
+package faults
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/test/lab"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+// fault runs one step of a life, and makes something go wrong meanwhile.
+type fault func(step)
+
+func TestEachStepEndsAsInACleanRunWhateverGoesWrong(t *testing.T) {
+	w, clean := newWorld(t), map[string]snapshot{}
+	commitApps(t, w)
+	passed := t.Run("clean", func(t *testing.T) {
+		l := newLife(t, w)
+		for _, step := range l.steps() {
+			step.change()
+			step.await()
+			l.home.AwaitPause()
+			clean[step.name] = w.snapshot(t)
+			l.checkSecrecy()
+			if step.name == "roll out" {
+				l.restoreBackup()
+				w.awaitSnapshot(t, clean[step.name])
+			}
+		}
+		rig.Equal(t, "what is left", rig.JSON(clean["delete"]), "{}")
+	})
+	faults := []struct {
+		name string
+		make func(*life) fault
+	}{{"crashes", crashing}, {"bad answers", answeringBadly}, {"downtime", changingWhileDown}, {"restarting API servers", restartingServers}, {"failover", failingOver}}
+	if !*everything {
+		faults = faults[:1]
+		faults[0].name, faults[0].make = "a mixture", mixing
+	}
+	for _, chosen := range faults {
+		passed = passed && t.Run(chosen.name, func(t *testing.T) {
+			l := newLife(t, w)
+			suffer := chosen.make(l)
+			for _, step := range l.steps() {
+				t.Log(step.name)
+				suffer(step)
+				w.awaitSnapshot(t, clean[step.name])
+				rig.Must(t, l.checkPublished())
+				l.checkWorkloads()
+				l.checkSecrecy()
+			}
+		})
+	}
+	if *everything {
+		t.Run("sequences", w.testSequences)
+	}
+}
+
+func mixing(l *life) fault {
+	dice, faults := random(), []fault{crashing(l), crashing(l), answeringBadly(l), changingWhileDown(l)}
+	return func(step step) { faults[dice.IntN(len(faults))](step) }
+}
+
+// answeringBadly refuses some requests, loses the answers to others, and makes caches stale by slowing their watches.
+func answeringBadly(l *life) fault {
+	var mutex sync.Mutex
+	dice := random()
+	roll := func(sides int) int {
+		mutex.Lock()
+		defer mutex.Unlock()
+		return dice.IntN(sides)
+	}
+	return func(step step) {
+		over := make(chan struct{})
+		defer close(over)
+		defer l.intercept(nil)
+		l.intercept(func(response http.ResponseWriter, request *http.Request, server http.Handler) {
+			switch rolled := roll(100); {
+			case request.URL.Query().Get("watch") == "true":
+				server.ServeHTTP(&lagging{ResponseWriter: response, over: over, lag: func() time.Duration { return time.Duration(roll(500)) * time.Millisecond }}, request)
+			case rolled == 0:
+				refuse(response, http.StatusTooManyRequests, "TooManyRequests")
+			case rolled == 1:
+				refuse(response, http.StatusInternalServerError, "InternalError")
+			case rolled < 6 && isWrite(request) && request.Method != http.MethodPost:
+				refuse(response, http.StatusConflict, "Conflict")
+			case rolled < 12 && isWrite(request):
+				server.ServeHTTP(httptest.NewRecorder(), request)
+				refuse(response, http.StatusInternalServerError, "InternalError")
+			default:
+				server.ServeHTTP(response, request)
+			}
+		})
+		// Only the watches that start from now on are slowed.
+		rig.Must(l, l.Operator.Kill())
+		rig.Must(l, l.Operator.Start(l.Context()))
+		step.change()
+		step.await()
+	}
+}
+
+func refuse(response http.ResponseWriter, code int, reason string) {
+	response.Header().Set("Content-Type", "application/json")
+	response.WriteHeader(code)
+	_, _ = fmt.Fprintf(response, `{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"reason":%q,"message":"injected"}`, code, reason)
+}
+
+// lagging holds back each part of an answer.
+type lagging struct {
+	http.ResponseWriter
+	over chan struct{}
+	lag  func() time.Duration
+}
+
+func (l *lagging) Write(part []byte) (int, error) {
+	select {
+	case <-time.After(l.lag()):
+	case <-l.over:
+	}
+	return l.ResponseWriter.Write(part)
+}
+
+func (l *lagging) Unwrap() http.ResponseWriter { return l.ResponseWriter }
+
+func changingWhileDown(l *life) fault {
+	return func(step step) {
+		if step.name == "register" {
+			// Its change waits for the operator half way.
+			step.change()
+			step.change = func() {}
+		}
+		rig.Must(l, l.Operator.Kill())
+		step.change()
+		rig.Must(l, l.Operator.Start(l.Context()))
+		step.await()
+	}
+}
+
+// restartingServers kills both API servers as each step begins.
+func restartingServers(l *life) fault {
+	return func(step step) {
+		step.change()
+		for _, cluster := range []*rig.Cluster{l.Management, l.Target} {
+			rig.Must(l, cluster.StopAPIServer())
+		}
+		for _, cluster := range []*rig.Cluster{l.Management, l.Target} {
+			rig.Must(l, cluster.StartAPIServer(l.Context()))
+		}
+		step.await()
+	}
+}
+
+// failingOver kills the leader once the canary has a change and the other cluster has not. A second replica is waiting.
+func failingOver(l *life) fault {
+	return func(step step) {
+		if step.name != "roll out" {
+			step.change()
+			step.await()
+			return
+		}
+		elect := lab.OperatorOptions{Binary: *manager, Server: l.own.Server, Args: []string{"--trusted-namespaces=" + homeName, "--leader-elect", "--leader-election-namespace=argofleet-system"}}
+		lease := l.Management.In(l, "argofleet-system")
+		holder := func() string {
+			return lease.Field(coordinationv1.SchemeGroupVersion.WithKind("Lease"), "argofleet-manager", "spec", "holderIdentity")
+		}
+		rig.Must(l, l.Operator.Stop())
+		rig.Must(l, l.StartOperator(l.Context(), elect))
+		rig.Becomes(l, "there being a leader", true, func() bool { return holder() != "null" })
+		leader, first := l.Operator, holder()
+		rig.Must(l, l.StartOperator(l.Context(), elect))
+		changed := func(cluster string) bool {
+			return strings.Contains(rig.JSON(l.home.List(argocd.ApplicationKind, map[string]string{v1alpha1.LabelCluster: cluster})), `"v2/db"`)
+		}
+		step.change()
+		rig.Becomes(l, "the canary having the change", true, func() bool { return changed("canary") })
+		rig.Must(l, leader.Kill())
+		rig.Equal(l, "prod having it before the failover", changed("prod"), false)
+		step.await()
+		rig.Equal(l, "the leader being the same", holder() == first, false)
+	}
+}

@@ -1,0 +1,63 @@
+// Package faults runs the operator through the life of a fleet while things go wrong, and compares each
+// step's end with that of a run in which nothing did. make test runs a seeded part; make faults runs all.
+package faults
+
+import (
+	"flag"
+	"math/rand/v2"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/argofleet/argofleet/test/lab"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+var (
+	everything = flag.Bool("all", false, "Inject every fault, and not only a seeded sample.")
+	seed       = flag.Uint64("seed", 1, "Chooses the faults and the sequences.")
+	manager    = flag.String("manager", "manager-race", "The operator's file in bin.")
+)
+
+const (
+	homeName   = "argocd"
+	userPrefix = "argofleet"
+)
+
+func random() *rand.Rand { return rand.New(rand.NewPCG(*seed, 0)) }
+
+// world is a rig whose operator reaches both clusters through proxies.
+type world struct {
+	*rig.Rig
+	own, target *lab.Proxy
+}
+
+func newWorld(t *testing.T) *world {
+	w := &world{Rig: rig.New(t, rig.Options{Bare: true, Nodes: true, StubApplicationSets: true})}
+	var err error
+	w.own, err = w.Management.StartProxy(t.Context())
+	rig.Must(t, err)
+	w.target, err = w.Target.StartProxy(t.Context())
+	rig.Must(t, err)
+	rig.Must(t, w.Management.InstallOperator(t.Context()))
+	rig.Must(t, w.StartOperator(t.Context(), lab.OperatorOptions{Binary: *manager, Server: w.own.Server, Args: []string{"--trusted-namespaces=" + homeName}}))
+	w.Management.In(t, homeName).Create()
+	return w
+}
+
+// intercept gives the operator's requests to both clusters to one function. Argo CD's pass untouched.
+func (w *world) intercept(with lab.Interceptor) {
+	w.own.Intercept(with)
+	w.target.Intercept(func(response http.ResponseWriter, request *http.Request, server http.Handler) {
+		if with != nil && strings.HasPrefix(request.UserAgent(), userPrefix) {
+			with(response, request, server)
+		} else {
+			server.ServeHTTP(response, request)
+		}
+	})
+}
+
+func isWrite(request *http.Request) bool {
+	return request.Method != http.MethodGet && !request.URL.Query().Has("dryRun") &&
+		!strings.HasSuffix(request.URL.Path, "reviews") && !strings.Contains(request.URL.Path, "/leases")
+}

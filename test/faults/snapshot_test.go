@@ -1,0 +1,91 @@
+package faults
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/home"
+	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/test/rig"
+)
+
+// snapshot holds each of the operator's objects and the workloads, as JSON, without what differs between any two runs.
+type snapshot map[string]string
+
+var (
+	// counted names end in a number that a retry may raise.
+	counted = regexp.MustCompile(`(-ledger|-token)-\d+$`)
+	// generated are keys whose values are made up, or are times.
+	generated = regexp.MustCompile(`^(admin\.password.*|server\.secretkey|auth|token|config|accounts\..*\.tokens)$`)
+)
+
+func homeKinds() []schema.GroupVersionKind {
+	return append(home.Kinds(), argocd.ProjectKind, argocd.ApplicationKind, manifest.ControllerRevision)
+}
+
+func (w *world) snapshot(t *testing.T) snapshot {
+	taken := snapshot{}
+	for _, cluster := range []*rig.Cluster{w.Management, w.Target} {
+		for _, kind := range homeKinds() {
+			if kind.Group == argocd.GroupVersion.Group && (cluster == w.Target || !cluster.In(t, "").Exists(manifest.CRD, strings.ToLower(kind.Kind)+"s."+kind.Group)) {
+				continue
+			}
+			for _, object := range cluster.In(t, "").List(kind, nil) {
+				if ours(&object) || (cluster == w.Target && kind == manifest.Deployment) {
+					name := fmt.Sprint(cluster.Name, " ", kind.Kind, " ", object.GetNamespace(), "/", counted.ReplaceAllString(object.GetName(), "$1"))
+					taken[name] += essence(&object)
+				}
+			}
+		}
+	}
+	return taken
+}
+
+func ours(object *unstructured.Unstructured) bool {
+	// A StatefulSet's revisions have its pods' labels.
+	return len(object.GetOwnerReferences()) == 0 &&
+		slices.ContainsFunc(slices.Collect(maps.Keys(object.GetLabels())), func(label string) bool { return strings.HasPrefix(label, "argofleet.io/") })
+}
+
+func essence(object *unstructured.Unstructured) string {
+	fields := object.Object
+	fields["metadata"] = map[string]any{"labels": object.GetLabels(), "finalizers": object.GetFinalizers(), "deleted": object.GetDeletionTimestamp() != nil}
+	for _, path := range [][]string{{"status"}, {"operation"}, {"spec", "clusterIP"}, {"spec", "clusterIPs"}} {
+		unstructured.RemoveNestedField(fields, path...)
+	}
+	switch data, _ := fields["data"].(map[string]any); object.GetKind() {
+	case manifest.ControllerRevision.Kind:
+		delete(fields, "revision")
+		delete(data, "ledger")
+	case manifest.Secret.Kind:
+		// Argo CD adds its own certificate.
+		maps.DeleteFunc(data, func(key string, _ any) bool { return strings.HasPrefix(key, "tls.") })
+		for key := range data {
+			if generated.MatchString(key) {
+				data[key] = "generated"
+			}
+		}
+	}
+	return rig.JSON(fields)
+}
+
+// awaitSnapshot waits, since tidying up may follow Ready.
+func (w *world) awaitSnapshot(t *testing.T, want snapshot) {
+	t.Helper()
+	rig.Eventually(t, func() error {
+		if difference := cmp.Diff(want, w.snapshot(t)); difference != "" {
+			return errors.New("it ends differently (-want +got):\n" + difference)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,44 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+)
+
+const applicationSetName = "argocd-applicationset-controller"
+
+// StartApplicationSets runs the ApplicationSet controller that is installed in a namespace, and nothing else of Argo CD.
+func (c *Cluster) StartApplicationSets(ctx context.Context, namespace string) (pid int, stop func() error, err error) {
+	a := &ArgoCD{cluster: c, namespace: namespace}
+	if err := a.makeFolders(ctx); err != nil {
+		return 0, nil, err
+	}
+	programs, err := c.lab.tools(ctx, "argocd")
+	if err != nil {
+		return 0, nil, err
+	}
+	pod, err := c.readWorkload(ctx, namespace, applicationSetName, applicationSetName)
+	if err != nil {
+		return 0, nil, err
+	}
+	controller, kubeconfig := command{name: applicationSetName, dir: a.dir, path: a.path("bin/" + applicationSetName)}, a.path("kubeconfig")
+	if err := errors.Join(os.Symlink(programs["argocd"], controller.path), pod.writeKubeconfig(kubeconfig)); err != nil {
+		return 0, nil, err
+	}
+	controller.env = slices.Concat(pod.env.list(), a.outsidePod(controller.home(), kubeconfig).list())
+	err = c.lab.withPorts(ctx, 4, func(ports []port) error {
+		controller.args = slices.Concat(pod.args, []string{
+			"--metrics-addr=" + ports[0].address(), "--probe-addr=" + ports[1].address(), "--webhook-addr=" + ports[2].address(),
+			// Nothing listens there; the default is a name that only a cluster resolves.
+			"--argocd-repo-server=" + ports[3].address(),
+		})
+		running, err := c.lab.startReady(ctx, controller, answersOK(plainClient, "http://"+ports[0].address()+"/metrics"))
+		if err == nil {
+			pid, stop = running.child.Pid, running.halt
+		}
+		return err
+	})
+	return pid, stop, err
+}
