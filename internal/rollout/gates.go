@@ -119,7 +119,8 @@ func (p *planner) catchUp(site *site) (entries []*entry) {
 	}
 	unready := func(app string) bool {
 		live, standing := site.member(app)
-		return proven.byName[app].goesTo.matches(site.Cluster) && (live == nil || site.rebuiltSince(live) || standing.verdict.State != argocd.Ready)
+		behind := p.state.Ledger.position(site.placed.Apps[app]) < p.state.Ledger.position(site.stage.record.Proven) && site.placed.Apps[app] != p.candidate.ID
+		return proven.byName[app].goesTo.matches(site.Cluster) && (live == nil || behind || site.rebuiltSince(live) || standing.verdict.State != argocd.Ready)
 	}
 	for _, template := range proven.templates {
 		app := template.app.Name

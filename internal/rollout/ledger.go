@@ -142,9 +142,14 @@ func (l *Ledger) placed(cluster *Cluster) Placement {
 	return placement
 }
 
+// position orders versions by age. It is negative for one that is lost.
+func (l *Ledger) position(id string) int {
+	return slices.IndexFunc(l.Versions, func(version Version) bool { return version.ID == id })
+}
+
 // recall returns a version and its apps. The blueprint is nil if either is lost.
 func (p *planner) recall(id string) (Version, *blueprint) {
-	position := slices.IndexFunc(p.state.Ledger.Versions, func(version Version) bool { return version.ID == id })
+	position := p.state.Ledger.position(id)
 	if position < 0 {
 		return Version{}, nil
 	}

@@ -29,7 +29,7 @@ func (s *simulation) runArgoCD(live *argocd.Application) {
 		})
 	case live.Annotations[v1alpha1.AnnotationClusterUID] != member.UID && live.DeletionTimestamp == nil:
 		// Argo CD takes longer to load a rebuilt cluster than the operator takes to remove its Applications.
-	case live.DeletionTimestamp != nil && live.Operation == nil:
+	case live.DeletionTimestamp != nil && (live.Operation == nil || live.Annotations[v1alpha1.AnnotationClusterUID] != member.UID):
 		delete(s.running, where)
 		delete(s.healthy, where)
 		remove(&s.state, live.Name)

@@ -1,6 +1,7 @@
 package rollout_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/rollout"
 )
 
@@ -54,10 +56,14 @@ type simulation struct {
 	dead            map[string]bool
 	// doomed holds the Applications that a person has agreed to delete, or whose app was taken out of the spec.
 	doomed map[string]bool
+	// damaged holds the places whose Application was edited or deleted since the ledger was lost. It is nil until then.
+	damaged map[string]bool
 }
 
 func TestASimulatedFleetKeepsItsOrderUnderFaultsAndEndsOnceTheyStop(t *testing.T) {
-	for seed := range *seeds {
+	for i := range *seeds {
+		// 60 brings a dropped app back, and in 242 a cluster lags behind its stage.
+		seed := cmp.Or(map[uint64]uint64{1: 60, 60: 1, 2: 242, 242: 2}[i], i)
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			s := newSimulation(t, seed)
@@ -152,7 +158,7 @@ func (s *simulation) disturb() {
 	case 8:
 		s.rebuild(victim)
 	case 9:
-		s.state.Ledger, s.state.Specs = rollout.Ledger{}, nil
+		s.state.Ledger, s.state.Specs, s.damaged = rollout.Ledger{}, nil, manifest.Merge(s.damaged)
 	case 10:
 		spec.Clusters.Selector.MatchExpressions = []metav1.LabelSelectorRequirement{{Key: "name", Operator: metav1.LabelSelectorOpNotIn, Values: []string{"c6", "c7"}}}
 	case 11:
@@ -162,6 +168,9 @@ func (s *simulation) disturb() {
 	case 18, 19, 20, 21:
 		if len(s.state.Applications) > 0 {
 			live := &s.state.Applications[s.random.IntN(len(s.state.Applications))]
+			if s.damaged != nil {
+				s.damaged[place(live)] = true
+			}
 			if s.chance(2) {
 				mutate(live, func(live *argocd.Application) { live.Spec.RevisionHistoryLimit++ })
 			} else if live.DeletionTimestamp == nil {
@@ -307,8 +316,11 @@ func (s *simulation) checkOrder(where string, next build) {
 		}
 	}
 	for _, dependency := range s.needs(app) {
-		if !slices.ContainsFunc(s.history, func(versions map[string]int) bool {
-			return versions[app] == next.version && slices.ContainsFunc(s.rebuilt[name+"/"+dependency], like(versions[dependency]))
+		// With no record of what it had, an Application is restored at its stage's proven version, and waits for nothing.
+		if !s.damaged[where] && !slices.ContainsFunc(s.history, func(versions map[string]int) bool {
+			return versions[app] == next.version && slices.ContainsFunc(s.rebuilt[name+"/"+dependency], func(b build) bool {
+				return b.version >= versions[dependency] && (b.commit >= next.commit || !*spec.Rollout.PinRevisions)
+			})
 		}) {
 			s.Fatalf("%s gets %v, and its dependency %s has only proven %v", where, next, dependency, s.rebuilt[name+"/"+dependency])
 		}

@@ -82,7 +82,7 @@ func (p *planner) planChange(s *slot) bool {
 func (p *planner) restore(site *site, app string, live *argocd.Application) bool {
 	version, blueprint := p.recall(site.placed.Apps[app])
 	entry := blueprint.render(app, site.Cluster)
-	if _, given := site.placed.Apps[app]; blueprint == nil && (given || live != nil) {
+	if blueprint == nil && (site.placed.Apps[app] != "" || live != nil) {
 		version, entry = p.provenEntry(site, app)
 	}
 	if entry == nil || (live == nil && p.state.find(entry.template.applicationName(entry, site.Cluster)) != nil) {
