@@ -175,6 +175,7 @@ rules:
   - backendtlspolicies
   - grpcroutes
   - httproutes
+  - listenersets
   verbs:
   - create
   - delete

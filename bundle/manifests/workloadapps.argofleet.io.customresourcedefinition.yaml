@@ -1,0 +1,1846 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  labels:
+    app.kubernetes.io/name: argofleet
+  name: workloadapps.argofleet.io
+spec:
+  group: argofleet.io
+  names:
+    categories:
+    - argofleet
+    kind: WorkloadApp
+    listKind: WorkloadAppList
+    plural: workloadapps
+    shortNames:
+    - wapp
+    singular: workloadapp
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.summary.clusters
+      name: Clusters
+      priority: 1
+      type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: WorkloadApp delivers apps to clusters, as one Argo CD Application
+          per app and cluster.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec describes the apps and their clusters.
+            properties:
+              adopt:
+                description: Adopt takes over, in place, an existing Application that
+                  has an app's applicationName.
+                type: boolean
+              apps:
+                description: Apps each become one Application on each cluster.
+                items:
+                  description: |-
+                    App is one thing to deploy. In its strings, ${cluster.name}, ${cluster.server},
+                    ${cluster.labels.KEY} and ${cluster.vars.KEY} stand for those of each cluster.
+                  properties:
+                    appOfApps:
+                      description: |-
+                        AppOfApps says that the source holds Applications. It is deployed to Argo CD's
+                        own namespace, and is ready only when they are.
+                      type: boolean
+                    applicationName:
+                      description: |-
+                        ApplicationName replaces the generated name, to match Applications that exist. For
+                        several clusters it needs a variable, as in ${cluster.name}-monitoring.
+                      maxLength: 253
+                      type: string
+                    clusters:
+                      description: Clusters narrows where this app goes.
+                      properties:
+                        names:
+                          description: Names of ManagedClusters.
+                          items:
+                            description: ResourceName is the name of an argofleet
+                              resource.
+                            maxLength: 63
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          maxItems: 1000
+                          type: array
+                          x-kubernetes-list-type: set
+                        selector:
+                          description: Selector matches the labels of ManagedClusters.
+                            An empty one matches all.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    deletionPolicy:
+                      description: 'DeletionPolicy is Orphan or Delete. Default: the
+                        WorkloadApp''s.'
+                      enum:
+                      - Orphan
+                      - Delete
+                      type: string
+                    dependsOn:
+                      description: |-
+                        DependsOn names apps that must be ready on a cluster before this one is installed
+                        or changed there, and that are deleted after it.
+                      items:
+                        description: ResourceName is the name of an argofleet resource.
+                        maxLength: 63
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: set
+                    ignoreDifferences:
+                      description: IgnoreDifferences names fields that Argo CD does
+                        not compare.
+                      items:
+                        description: IgnoredDifference names fields that a comparison
+                          skips.
+                        properties:
+                          group:
+                            description: Group of the objects.
+                            maxLength: 253
+                            type: string
+                          jqPathExpressions:
+                            description: JQPathExpressions name fields in jq's syntax.
+                            items:
+                              description: Text is a string of at most 4,096 characters.
+                              maxLength: 4096
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          jsonPointers:
+                            description: JSONPointers name fields.
+                            items:
+                              description: Text is a string of at most 4,096 characters.
+                              maxLength: 4096
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          kind:
+                            description: Kind of the objects.
+                            maxLength: 253
+                            type: string
+                          managedFieldsManagers:
+                            description: ManagedFieldsManagers name those whose fields
+                              are skipped.
+                            items:
+                              description: ShortText is a string of at most 253 characters.
+                              maxLength: 253
+                              type: string
+                            maxItems: 64
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          name:
+                            description: 'Name of the object. Default: any.'
+                            maxLength: 253
+                            type: string
+                          namespace:
+                            description: 'Namespace of the objects. Default: any.'
+                            maxLength: 253
+                            type: string
+                        required:
+                        - kind
+                        type: object
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    name:
+                      description: Name of the app. It is also the default Helm release
+                        name, hence its limit.
+                      maxLength: 53
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    namespace:
+                      description: 'Namespace to deploy into, created if missing.
+                        Default: the app''s name.'
+                      maxLength: 253
+                      type: string
+                    overrides:
+                      description: Overrides change this entry for some clusters,
+                        in order.
+                      items:
+                        description: Override changes an app for some clusters.
+                        properties:
+                          clusters:
+                            description: Clusters picks among the app's clusters.
+                            properties:
+                              names:
+                                description: Names of ManagedClusters.
+                                items:
+                                  description: ResourceName is the name of an argofleet
+                                    resource.
+                                  maxLength: 63
+                                  minLength: 1
+                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                  type: string
+                                maxItems: 1000
+                                type: array
+                                x-kubernetes-list-type: set
+                              selector:
+                                description: Selector matches the labels of ManagedClusters.
+                                  An empty one matches all.
+                                properties:
+                                  matchExpressions:
+                                    description: matchExpressions is a list of label
+                                      selector requirements. The requirements are
+                                      ANDed.
+                                    items:
+                                      description: |-
+                                        A label selector requirement is a selector that contains values, a key, and an operator that
+                                        relates the key and values.
+                                      properties:
+                                        key:
+                                          description: key is the label key that the
+                                            selector applies to.
+                                          type: string
+                                        operator:
+                                          description: |-
+                                            operator represents a key's relationship to a set of values.
+                                            Valid operators are In, NotIn, Exists and DoesNotExist.
+                                          type: string
+                                        values:
+                                          description: |-
+                                            values is an array of string values. If the operator is In or NotIn,
+                                            the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                            the values array must be empty. This array is replaced during a strategic
+                                            merge patch.
+                                          items:
+                                            type: string
+                                          type: array
+                                          x-kubernetes-list-type: atomic
+                                      required:
+                                      - key
+                                      - operator
+                                      type: object
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  matchLabels:
+                                    additionalProperties:
+                                      type: string
+                                    description: |-
+                                      matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                      map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                      operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                    type: object
+                                type: object
+                                x-kubernetes-map-type: atomic
+                            type: object
+                          patch:
+                            description: 'Patch is a JSON merge patch on the app''s
+                              entry: objects merge, lists are replaced, and null removes.'
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                        required:
+                        - clusters
+                        - patch
+                        type: object
+                      maxItems: 64
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    source:
+                      description: Source of the manifests, in Argo CD's own syntax.
+                      properties:
+                        chart:
+                          description: Chart is a chart of the Helm repository.
+                          maxLength: 253
+                          type: string
+                        directory:
+                          description: Directory reads the source as plain manifests
+                            or Jsonnet.
+                          properties:
+                            exclude:
+                              description: Exclude is a glob of the files to skip.
+                              maxLength: 4096
+                              type: string
+                            include:
+                              description: Include is a glob of the files to read.
+                              maxLength: 4096
+                              type: string
+                            jsonnet:
+                              description: Jsonnet holds the options of Jsonnet files.
+                              properties:
+                                extVars:
+                                  description: ExtVars are external variables.
+                                  items:
+                                    description: JsonnetVariable is one input of a
+                                      Jsonnet file.
+                                    properties:
+                                      code:
+                                        description: Code evaluates the value as Jsonnet.
+                                        type: boolean
+                                      name:
+                                        description: Name of the variable.
+                                        maxLength: 253
+                                        type: string
+                                      value:
+                                        description: Value of the variable.
+                                        maxLength: 4096
+                                        type: string
+                                    required:
+                                    - name
+                                    - value
+                                    type: object
+                                  maxItems: 128
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                libs:
+                                  description: Libs are folders to import from.
+                                  items:
+                                    description: Text is a string of at most 4,096
+                                      characters.
+                                    maxLength: 4096
+                                    type: string
+                                  maxItems: 64
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                tlas:
+                                  description: TLAs are top-level arguments.
+                                  items:
+                                    description: JsonnetVariable is one input of a
+                                      Jsonnet file.
+                                    properties:
+                                      code:
+                                        description: Code evaluates the value as Jsonnet.
+                                        type: boolean
+                                      name:
+                                        description: Name of the variable.
+                                        maxLength: 253
+                                        type: string
+                                      value:
+                                        description: Value of the variable.
+                                        maxLength: 4096
+                                        type: string
+                                    required:
+                                    - name
+                                    - value
+                                    type: object
+                                  maxItems: 128
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                              type: object
+                            recurse:
+                              description: Recurse reads the folders below, too.
+                              type: boolean
+                          type: object
+                        helm:
+                          description: |-
+                            Helm renders the source as a chart. For a chart in Git, an empty one is
+                            enough to make the release name the app's name.
+                          properties:
+                            apiVersions:
+                              description: 'APIVersions to render for. Default: the
+                                cluster''s.'
+                              items:
+                                description: ShortText is a string of at most 253
+                                  characters.
+                                maxLength: 253
+                                type: string
+                              maxItems: 256
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            fileParameters:
+                              description: FileParameters set single values from files,
+                                as --set-file does.
+                              items:
+                                description: HelmFileParameter sets one value from
+                                  a file.
+                                properties:
+                                  name:
+                                    description: Name is the value's path.
+                                    maxLength: 4096
+                                    type: string
+                                  path:
+                                    description: Path of the file.
+                                    maxLength: 4096
+                                    type: string
+                                required:
+                                - name
+                                - path
+                                type: object
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            ignoreMissingValueFiles:
+                              description: IgnoreMissingValueFiles skips value files
+                                that do not exist.
+                              type: boolean
+                            kubeVersion:
+                              description: 'KubeVersion to render for. Default: the
+                                cluster''s.'
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: 'Namespace to render for. Default: the
+                                app''s.'
+                              maxLength: 253
+                              type: string
+                            parameters:
+                              description: Parameters set single values, as --set
+                                does.
+                              items:
+                                description: HelmParameter sets one value.
+                                properties:
+                                  forceString:
+                                    description: ForceString keeps the value a string.
+                                    type: boolean
+                                  name:
+                                    description: Name is the value's path.
+                                    maxLength: 4096
+                                    type: string
+                                  value:
+                                    description: Value to set.
+                                    maxLength: 4096
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 256
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            passCredentials:
+                              description: PassCredentials sends the repository's
+                                credentials to every domain.
+                              type: boolean
+                            releaseName:
+                              description: 'ReleaseName names the release. Default:
+                                the app''s name.'
+                              maxLength: 53
+                              type: string
+                            skipCrds:
+                              description: SkipCrds leaves out the chart's crds folder.
+                              type: boolean
+                            skipSchemaValidation:
+                              description: SkipSchemaValidation ignores the chart's
+                                values schema.
+                              type: boolean
+                            skipTests:
+                              description: SkipTests leaves out the chart's tests.
+                              type: boolean
+                            valueFiles:
+                              description: ValueFiles are files of values, relative
+                                to the chart.
+                              items:
+                                description: Text is a string of at most 4,096 characters.
+                                maxLength: 4096
+                                type: string
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            values:
+                              description: Values is YAML text. It is ignored when
+                                valuesObject is set.
+                              maxLength: 262144
+                              type: string
+                            valuesObject:
+                              description: ValuesObject holds values as an object.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            version:
+                              description: Version is the major version of Helm, such
+                                as v3.
+                              maxLength: 253
+                              type: string
+                          type: object
+                        kustomize:
+                          description: Kustomize renders the source with Kustomize.
+                          properties:
+                            apiVersions:
+                              description: 'APIVersions to render charts for. Default:
+                                the cluster''s.'
+                              items:
+                                description: ShortText is a string of at most 253
+                                  characters.
+                                maxLength: 253
+                                type: string
+                              maxItems: 256
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            commonAnnotations:
+                              additionalProperties:
+                                type: string
+                              description: CommonAnnotations are set on each object.
+                              maxProperties: 64
+                              type: object
+                            commonAnnotationsEnvsubst:
+                              description: CommonAnnotationsEnvsubst expands Argo
+                                CD's build variables in commonAnnotations.
+                              type: boolean
+                            commonLabels:
+                              additionalProperties:
+                                type: string
+                              description: CommonLabels are set on each object.
+                              maxProperties: 64
+                              type: object
+                            components:
+                              description: Components are added to the kustomization.
+                              items:
+                                description: Text is a string of at most 4,096 characters.
+                                maxLength: 4096
+                                type: string
+                              maxItems: 64
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            forceCommonAnnotations:
+                              description: ForceCommonAnnotations replaces common
+                                annotations that the kustomization already has.
+                              type: boolean
+                            forceCommonLabels:
+                              description: ForceCommonLabels replaces common labels
+                                that the kustomization already has.
+                              type: boolean
+                            images:
+                              description: Images replace images, each as [old=]name:tag.
+                              items:
+                                description: Text is a string of at most 4,096 characters.
+                                maxLength: 4096
+                                type: string
+                              maxItems: 128
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            kubeVersion:
+                              description: 'KubeVersion to render charts for. Default:
+                                the cluster''s.'
+                              maxLength: 253
+                              type: string
+                            labelWithoutSelector:
+                              description: LabelWithoutSelector keeps commonLabels
+                                out of selectors.
+                              type: boolean
+                            namePrefix:
+                              description: NamePrefix goes before each object's name.
+                              maxLength: 253
+                              type: string
+                            nameSuffix:
+                              description: NameSuffix goes after each object's name.
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: Namespace is set on each object.
+                              maxLength: 253
+                              type: string
+                            patches:
+                              description: Patches are added to the kustomization.
+                              items:
+                                description: KustomizePatch is one entry of a kustomization's
+                                  patches.
+                                properties:
+                                  options:
+                                    additionalProperties:
+                                      type: boolean
+                                    description: Options are Kustomize's, such as
+                                      allowNameChange.
+                                    maxProperties: 8
+                                    type: object
+                                  patch:
+                                    description: Patch is the patch itself.
+                                    maxLength: 262144
+                                    type: string
+                                  path:
+                                    description: Path of a patch file in the repository.
+                                    maxLength: 4096
+                                    type: string
+                                  target:
+                                    description: Target picks the objects to patch.
+                                    properties:
+                                      annotationSelector:
+                                        description: AnnotationSelector is the same,
+                                          for annotations.
+                                        maxLength: 4096
+                                        type: string
+                                      group:
+                                        description: Group of the objects.
+                                        maxLength: 253
+                                        type: string
+                                      kind:
+                                        description: Kind of the objects.
+                                        maxLength: 253
+                                        type: string
+                                      labelSelector:
+                                        description: LabelSelector is a selector in
+                                          kubectl's syntax.
+                                        maxLength: 4096
+                                        type: string
+                                      name:
+                                        description: Name of the objects.
+                                        maxLength: 253
+                                        type: string
+                                      namespace:
+                                        description: Namespace of the objects.
+                                        maxLength: 253
+                                        type: string
+                                      version:
+                                        description: Version of the objects.
+                                        maxLength: 253
+                                        type: string
+                                    type: object
+                                type: object
+                              maxItems: 128
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            replicas:
+                              description: Replicas override replica counts.
+                              items:
+                                description: KustomizeReplica overrides one workload's
+                                  replica count.
+                                properties:
+                                  count:
+                                    description: Count of replicas.
+                                    format: int32
+                                    minimum: 0
+                                    type: integer
+                                  name:
+                                    description: Name of the workload.
+                                    maxLength: 253
+                                    type: string
+                                required:
+                                - count
+                                - name
+                                type: object
+                              maxItems: 128
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            version:
+                              description: Version picks one of the Kustomize versions
+                                that Argo CD is configured with.
+                              maxLength: 253
+                              type: string
+                          type: object
+                        name:
+                          description: Name labels this source in Argo CD's UI.
+                          maxLength: 253
+                          type: string
+                        path:
+                          description: Path is a folder of the Git repository.
+                          maxLength: 4096
+                          type: string
+                        plugin:
+                          description: Plugin renders the source with a config management
+                            plugin.
+                          properties:
+                            env:
+                              description: Env is passed to the plugin.
+                              items:
+                                description: PluginVariable is an environment variable
+                                  of a plugin.
+                                properties:
+                                  name:
+                                    description: Name of the variable.
+                                    maxLength: 253
+                                    type: string
+                                  value:
+                                    description: Value of the variable.
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                - value
+                                type: object
+                              maxItems: 128
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            name:
+                              description: 'Name of the plugin. Default: the one that
+                                recognises the source.'
+                              maxLength: 253
+                              type: string
+                            parameters:
+                              description: Parameters are passed to the plugin.
+                              items:
+                                description: PluginParameter is a parameter of a plugin.
+                                properties:
+                                  array:
+                                    description: Array is its value as a list.
+                                    items:
+                                      description: Text is a string of at most 4,096
+                                        characters.
+                                      maxLength: 4096
+                                      type: string
+                                    maxItems: 128
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  map:
+                                    additionalProperties:
+                                      type: string
+                                    description: Map is its value as a map.
+                                    maxProperties: 128
+                                    type: object
+                                  name:
+                                    description: Name of the parameter.
+                                    maxLength: 253
+                                    type: string
+                                  string:
+                                    description: String is its value as text.
+                                    maxLength: 262144
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              maxItems: 128
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          type: object
+                        ref:
+                          description: Ref lets the other sources read this one's
+                            files, as $ref/path.
+                          maxLength: 253
+                          type: string
+                        repoURL:
+                          description: RepoURL is a Git repository or a Helm repository.
+                          maxLength: 2048
+                          pattern: ^[^!*\s][^*\s]*$
+                          type: string
+                        targetRevision:
+                          description: TargetRevision is a branch, tag or commit,
+                            or a chart's version.
+                          maxLength: 253
+                          type: string
+                      required:
+                      - repoURL
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-validations:
+                      - message: a chart needs targetRevision, its version
+                        rule: '!has(self.chart) || has(self.targetRevision)'
+                    sources:
+                      description: Sources takes the place of source when there are
+                        several.
+                      items:
+                        description: |-
+                          Source says where an app's manifests come from. Its fields are those of an
+                          Argo CD Application's source, and mean the same.
+                        properties:
+                          chart:
+                            description: Chart is a chart of the Helm repository.
+                            maxLength: 253
+                            type: string
+                          directory:
+                            description: Directory reads the source as plain manifests
+                              or Jsonnet.
+                            properties:
+                              exclude:
+                                description: Exclude is a glob of the files to skip.
+                                maxLength: 4096
+                                type: string
+                              include:
+                                description: Include is a glob of the files to read.
+                                maxLength: 4096
+                                type: string
+                              jsonnet:
+                                description: Jsonnet holds the options of Jsonnet
+                                  files.
+                                properties:
+                                  extVars:
+                                    description: ExtVars are external variables.
+                                    items:
+                                      description: JsonnetVariable is one input of
+                                        a Jsonnet file.
+                                      properties:
+                                        code:
+                                          description: Code evaluates the value as
+                                            Jsonnet.
+                                          type: boolean
+                                        name:
+                                          description: Name of the variable.
+                                          maxLength: 253
+                                          type: string
+                                        value:
+                                          description: Value of the variable.
+                                          maxLength: 4096
+                                          type: string
+                                      required:
+                                      - name
+                                      - value
+                                      type: object
+                                    maxItems: 128
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  libs:
+                                    description: Libs are folders to import from.
+                                    items:
+                                      description: Text is a string of at most 4,096
+                                        characters.
+                                      maxLength: 4096
+                                      type: string
+                                    maxItems: 64
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  tlas:
+                                    description: TLAs are top-level arguments.
+                                    items:
+                                      description: JsonnetVariable is one input of
+                                        a Jsonnet file.
+                                      properties:
+                                        code:
+                                          description: Code evaluates the value as
+                                            Jsonnet.
+                                          type: boolean
+                                        name:
+                                          description: Name of the variable.
+                                          maxLength: 253
+                                          type: string
+                                        value:
+                                          description: Value of the variable.
+                                          maxLength: 4096
+                                          type: string
+                                      required:
+                                      - name
+                                      - value
+                                      type: object
+                                    maxItems: 128
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                type: object
+                              recurse:
+                                description: Recurse reads the folders below, too.
+                                type: boolean
+                            type: object
+                          helm:
+                            description: |-
+                              Helm renders the source as a chart. For a chart in Git, an empty one is
+                              enough to make the release name the app's name.
+                            properties:
+                              apiVersions:
+                                description: 'APIVersions to render for. Default:
+                                  the cluster''s.'
+                                items:
+                                  description: ShortText is a string of at most 253
+                                    characters.
+                                  maxLength: 253
+                                  type: string
+                                maxItems: 256
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              fileParameters:
+                                description: FileParameters set single values from
+                                  files, as --set-file does.
+                                items:
+                                  description: HelmFileParameter sets one value from
+                                    a file.
+                                  properties:
+                                    name:
+                                      description: Name is the value's path.
+                                      maxLength: 4096
+                                      type: string
+                                    path:
+                                      description: Path of the file.
+                                      maxLength: 4096
+                                      type: string
+                                  required:
+                                  - name
+                                  - path
+                                  type: object
+                                maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              ignoreMissingValueFiles:
+                                description: IgnoreMissingValueFiles skips value files
+                                  that do not exist.
+                                type: boolean
+                              kubeVersion:
+                                description: 'KubeVersion to render for. Default:
+                                  the cluster''s.'
+                                maxLength: 253
+                                type: string
+                              namespace:
+                                description: 'Namespace to render for. Default: the
+                                  app''s.'
+                                maxLength: 253
+                                type: string
+                              parameters:
+                                description: Parameters set single values, as --set
+                                  does.
+                                items:
+                                  description: HelmParameter sets one value.
+                                  properties:
+                                    forceString:
+                                      description: ForceString keeps the value a string.
+                                      type: boolean
+                                    name:
+                                      description: Name is the value's path.
+                                      maxLength: 4096
+                                      type: string
+                                    value:
+                                      description: Value to set.
+                                      maxLength: 4096
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 256
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              passCredentials:
+                                description: PassCredentials sends the repository's
+                                  credentials to every domain.
+                                type: boolean
+                              releaseName:
+                                description: 'ReleaseName names the release. Default:
+                                  the app''s name.'
+                                maxLength: 53
+                                type: string
+                              skipCrds:
+                                description: SkipCrds leaves out the chart's crds
+                                  folder.
+                                type: boolean
+                              skipSchemaValidation:
+                                description: SkipSchemaValidation ignores the chart's
+                                  values schema.
+                                type: boolean
+                              skipTests:
+                                description: SkipTests leaves out the chart's tests.
+                                type: boolean
+                              valueFiles:
+                                description: ValueFiles are files of values, relative
+                                  to the chart.
+                                items:
+                                  description: Text is a string of at most 4,096 characters.
+                                  maxLength: 4096
+                                  type: string
+                                maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              values:
+                                description: Values is YAML text. It is ignored when
+                                  valuesObject is set.
+                                maxLength: 262144
+                                type: string
+                              valuesObject:
+                                description: ValuesObject holds values as an object.
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              version:
+                                description: Version is the major version of Helm,
+                                  such as v3.
+                                maxLength: 253
+                                type: string
+                            type: object
+                          kustomize:
+                            description: Kustomize renders the source with Kustomize.
+                            properties:
+                              apiVersions:
+                                description: 'APIVersions to render charts for. Default:
+                                  the cluster''s.'
+                                items:
+                                  description: ShortText is a string of at most 253
+                                    characters.
+                                  maxLength: 253
+                                  type: string
+                                maxItems: 256
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              commonAnnotations:
+                                additionalProperties:
+                                  type: string
+                                description: CommonAnnotations are set on each object.
+                                maxProperties: 64
+                                type: object
+                              commonAnnotationsEnvsubst:
+                                description: CommonAnnotationsEnvsubst expands Argo
+                                  CD's build variables in commonAnnotations.
+                                type: boolean
+                              commonLabels:
+                                additionalProperties:
+                                  type: string
+                                description: CommonLabels are set on each object.
+                                maxProperties: 64
+                                type: object
+                              components:
+                                description: Components are added to the kustomization.
+                                items:
+                                  description: Text is a string of at most 4,096 characters.
+                                  maxLength: 4096
+                                  type: string
+                                maxItems: 64
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              forceCommonAnnotations:
+                                description: ForceCommonAnnotations replaces common
+                                  annotations that the kustomization already has.
+                                type: boolean
+                              forceCommonLabels:
+                                description: ForceCommonLabels replaces common labels
+                                  that the kustomization already has.
+                                type: boolean
+                              images:
+                                description: Images replace images, each as [old=]name:tag.
+                                items:
+                                  description: Text is a string of at most 4,096 characters.
+                                  maxLength: 4096
+                                  type: string
+                                maxItems: 128
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              kubeVersion:
+                                description: 'KubeVersion to render charts for. Default:
+                                  the cluster''s.'
+                                maxLength: 253
+                                type: string
+                              labelWithoutSelector:
+                                description: LabelWithoutSelector keeps commonLabels
+                                  out of selectors.
+                                type: boolean
+                              namePrefix:
+                                description: NamePrefix goes before each object's
+                                  name.
+                                maxLength: 253
+                                type: string
+                              nameSuffix:
+                                description: NameSuffix goes after each object's name.
+                                maxLength: 253
+                                type: string
+                              namespace:
+                                description: Namespace is set on each object.
+                                maxLength: 253
+                                type: string
+                              patches:
+                                description: Patches are added to the kustomization.
+                                items:
+                                  description: KustomizePatch is one entry of a kustomization's
+                                    patches.
+                                  properties:
+                                    options:
+                                      additionalProperties:
+                                        type: boolean
+                                      description: Options are Kustomize's, such as
+                                        allowNameChange.
+                                      maxProperties: 8
+                                      type: object
+                                    patch:
+                                      description: Patch is the patch itself.
+                                      maxLength: 262144
+                                      type: string
+                                    path:
+                                      description: Path of a patch file in the repository.
+                                      maxLength: 4096
+                                      type: string
+                                    target:
+                                      description: Target picks the objects to patch.
+                                      properties:
+                                        annotationSelector:
+                                          description: AnnotationSelector is the same,
+                                            for annotations.
+                                          maxLength: 4096
+                                          type: string
+                                        group:
+                                          description: Group of the objects.
+                                          maxLength: 253
+                                          type: string
+                                        kind:
+                                          description: Kind of the objects.
+                                          maxLength: 253
+                                          type: string
+                                        labelSelector:
+                                          description: LabelSelector is a selector
+                                            in kubectl's syntax.
+                                          maxLength: 4096
+                                          type: string
+                                        name:
+                                          description: Name of the objects.
+                                          maxLength: 253
+                                          type: string
+                                        namespace:
+                                          description: Namespace of the objects.
+                                          maxLength: 253
+                                          type: string
+                                        version:
+                                          description: Version of the objects.
+                                          maxLength: 253
+                                          type: string
+                                      type: object
+                                  type: object
+                                maxItems: 128
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              replicas:
+                                description: Replicas override replica counts.
+                                items:
+                                  description: KustomizeReplica overrides one workload's
+                                    replica count.
+                                  properties:
+                                    count:
+                                      description: Count of replicas.
+                                      format: int32
+                                      minimum: 0
+                                      type: integer
+                                    name:
+                                      description: Name of the workload.
+                                      maxLength: 253
+                                      type: string
+                                  required:
+                                  - count
+                                  - name
+                                  type: object
+                                maxItems: 128
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              version:
+                                description: Version picks one of the Kustomize versions
+                                  that Argo CD is configured with.
+                                maxLength: 253
+                                type: string
+                            type: object
+                          name:
+                            description: Name labels this source in Argo CD's UI.
+                            maxLength: 253
+                            type: string
+                          path:
+                            description: Path is a folder of the Git repository.
+                            maxLength: 4096
+                            type: string
+                          plugin:
+                            description: Plugin renders the source with a config management
+                              plugin.
+                            properties:
+                              env:
+                                description: Env is passed to the plugin.
+                                items:
+                                  description: PluginVariable is an environment variable
+                                    of a plugin.
+                                  properties:
+                                    name:
+                                      description: Name of the variable.
+                                      maxLength: 253
+                                      type: string
+                                    value:
+                                      description: Value of the variable.
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  - value
+                                  type: object
+                                maxItems: 128
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              name:
+                                description: 'Name of the plugin. Default: the one
+                                  that recognises the source.'
+                                maxLength: 253
+                                type: string
+                              parameters:
+                                description: Parameters are passed to the plugin.
+                                items:
+                                  description: PluginParameter is a parameter of a
+                                    plugin.
+                                  properties:
+                                    array:
+                                      description: Array is its value as a list.
+                                      items:
+                                        description: Text is a string of at most 4,096
+                                          characters.
+                                        maxLength: 4096
+                                        type: string
+                                      maxItems: 128
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                    map:
+                                      additionalProperties:
+                                        type: string
+                                      description: Map is its value as a map.
+                                      maxProperties: 128
+                                      type: object
+                                    name:
+                                      description: Name of the parameter.
+                                      maxLength: 253
+                                      type: string
+                                    string:
+                                      description: String is its value as text.
+                                      maxLength: 262144
+                                      type: string
+                                  required:
+                                  - name
+                                  type: object
+                                maxItems: 128
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            type: object
+                          ref:
+                            description: Ref lets the other sources read this one's
+                              files, as $ref/path.
+                            maxLength: 253
+                            type: string
+                          repoURL:
+                            description: RepoURL is a Git repository or a Helm repository.
+                            maxLength: 2048
+                            pattern: ^[^!*\s][^*\s]*$
+                            type: string
+                          targetRevision:
+                            description: TargetRevision is a branch, tag or commit,
+                              or a chart's version.
+                            maxLength: 253
+                            type: string
+                        required:
+                        - repoURL
+                        type: object
+                        x-kubernetes-map-type: atomic
+                        x-kubernetes-validations:
+                        - message: a chart needs targetRevision, its version
+                          rule: '!has(self.chart) || has(self.targetRevision)'
+                      maxItems: 16
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    sync:
+                      description: Sync is Automatic (the default), or Manual, under
+                        which a person starts each sync in Argo CD.
+                      enum:
+                      - Automatic
+                      - Manual
+                      type: string
+                    syncPolicy:
+                      description: 'SyncPolicy is merged over the default: automated,
+                        prune, self-heal, CreateNamespace and five retries.'
+                      properties:
+                        automated:
+                          description: Automated tunes auto-sync.
+                          properties:
+                            allowEmpty:
+                              description: AllowEmpty lets pruning delete everything.
+                              type: boolean
+                            enabled:
+                              description: 'Enabled, when false, means the same as
+                                sync: Manual.'
+                              type: boolean
+                            prune:
+                              description: 'Prune deletes what has left the source.
+                                Default: true.'
+                              type: boolean
+                            selfHeal:
+                              description: 'SelfHeal undoes changes on the cluster.
+                                Default: true.'
+                              type: boolean
+                          type: object
+                        managedNamespaceMetadata:
+                          description: ManagedNamespaceMetadata is put on the namespace
+                            that Argo CD creates.
+                          properties:
+                            annotations:
+                              additionalProperties:
+                                type: string
+                              description: Annotations of the namespace.
+                              maxProperties: 64
+                              type: object
+                            labels:
+                              additionalProperties:
+                                type: string
+                              description: Labels of the namespace.
+                              maxProperties: 64
+                              type: object
+                          type: object
+                        retry:
+                          description: Retry says how a failed sync is tried again.
+                          properties:
+                            backoff:
+                              description: Backoff spaces them out.
+                              properties:
+                                duration:
+                                  description: 'Duration is the first wait. Default:
+                                    5s.'
+                                  maxLength: 253
+                                  type: string
+                                factor:
+                                  description: 'Factor multiplies it each time. Default:
+                                    2.'
+                                  format: int64
+                                  minimum: 1
+                                  type: integer
+                                maxDuration:
+                                  description: 'MaxDuration is the longest wait. Default:
+                                    3m.'
+                                  maxLength: 253
+                                  type: string
+                              type: object
+                            limit:
+                              description: 'Limit is the number of retries; below
+                                0 they never end. Default: 5.'
+                              format: int64
+                              type: integer
+                          type: object
+                        syncOptions:
+                          description: SyncOptions are added to the default, and replace
+                            one of the same name.
+                          items:
+                            description: ShortText is a string of at most 253 characters.
+                            maxLength: 253
+                            type: string
+                          maxItems: 32
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    timeout:
+                      description: 'Timeout is how long it may take to become ready
+                        before that counts as a failure. Default: 10m.'
+                      maxLength: 24
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a duration in h, m, s or ms, such as 10m
+                          or 720h
+                        rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of source and sources
+                    rule: has(self.source) != (has(self.sources) && self.sources.size()
+                      > 0)
+                maxItems: 200
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              clusters:
+                description: Clusters picks among the ManagedClusters that refer to
+                  the same instance.
+                properties:
+                  fromNamespaces:
+                    description: 'FromNamespaces are the namespaces to pick from.
+                      Default: this resource''s own.'
+                    items:
+                      description: NamespaceName is the name of a namespace.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: set
+                  names:
+                    description: Names of ManagedClusters.
+                    items:
+                      description: ResourceName is the name of an argofleet resource.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: set
+                  selector:
+                    description: Selector matches the labels of ManagedClusters. An
+                      empty one matches all.
+                    properties:
+                      matchExpressions:
+                        description: matchExpressions is a list of label selector
+                          requirements. The requirements are ANDed.
+                        items:
+                          description: |-
+                            A label selector requirement is a selector that contains values, a key, and an operator that
+                            relates the key and values.
+                          properties:
+                            key:
+                              description: key is the label key that the selector
+                                applies to.
+                              type: string
+                            operator:
+                              description: |-
+                                operator represents a key's relationship to a set of values.
+                                Valid operators are In, NotIn, Exists and DoesNotExist.
+                              type: string
+                            values:
+                              description: |-
+                                values is an array of string values. If the operator is In or NotIn,
+                                the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                the values array must be empty. This array is replaced during a strategic
+                                merge patch.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - key
+                          - operator
+                          type: object
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                          map is equivalent to an element of matchExpressions, whose key field is "key", the
+                          operator is "In", and the values array contains only "value". The requirements are ANDed.
+                        type: object
+                    type: object
+                    x-kubernetes-map-type: atomic
+                type: object
+                x-kubernetes-validations:
+                - message: 'set exactly one of names and selector; selector: {} matches
+                    every cluster'
+                  rule: (has(self.names) && self.names.size() > 0) != has(self.selector)
+              deletionPolicy:
+                description: |-
+                  DeletionPolicy says what happens to the workloads when an app leaves the spec, a cluster
+                  stops matching or this resource is deleted. Under Orphan (the default) they keep running.
+                enum:
+                - Orphan
+                - Delete
+                type: string
+              dependsOn:
+                description: DependsOn names WorkloadApps that must be ready on a
+                  cluster before anything is installed or changed there.
+                items:
+                  description: WorkloadReference names a WorkloadApp of the same instance.
+                  properties:
+                    name:
+                      description: Name of the WorkloadApp.
+                      maxLength: 63
+                      minLength: 1
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      type: string
+                    namespace:
+                      description: 'Namespace of the WorkloadApp. Default: this resource''s
+                        own.'
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
+              instanceRef:
+                description: InstanceRef names the Argo CD that delivers the apps.
+                  It cannot be changed.
+                properties:
+                  name:
+                    description: Name of the ArgoCDInstance.
+                    maxLength: 63
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                  namespace:
+                    description: 'Namespace of the ArgoCDInstance. Default: this resource''s
+                      own.'
+                    maxLength: 63
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: instanceRef cannot be changed; create a new resource instead
+                  rule: self == oldSelf
+              maxClusterRemovals:
+                description: 'MaxClusterRemovals is how many clusters may stop matching,
+                  and have workloads deleted, without approval. Default: 0.'
+                format: int32
+                minimum: 0
+                type: integer
+              project:
+                description: 'Project is an existing AppProject to use. Default: one
+                  of its own, limited to its sources and clusters.'
+                maxLength: 253
+                type: string
+              rollout:
+                description: 'Rollout orders changes across clusters. Default: all
+                  at once.'
+                properties:
+                  maxConcurrent:
+                    description: 'MaxConcurrent is how many clusters may be changing
+                      at once. Default: no limit.'
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  pinRevisions:
+                    description: |-
+                      PinRevisions makes new commits and chart versions follow the same order as changes
+                      to the spec. Default: true when there are stages.
+                    type: boolean
+                  stages:
+                    description: Stages get a change one after another. A cluster
+                      is in the first that picks it, and those that none picks come
+                      last.
+                    items:
+                      description: Stage is a group of clusters that proves a change
+                        before the next group gets it.
+                      properties:
+                        clusters:
+                          description: 'Clusters picks among those that no earlier
+                            stage has. Default: all of them.'
+                          properties:
+                            names:
+                              description: Names of ManagedClusters.
+                              items:
+                                description: ResourceName is the name of an argofleet
+                                  resource.
+                                maxLength: 63
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              maxItems: 1000
+                              type: array
+                              x-kubernetes-list-type: set
+                            selector:
+                              description: Selector matches the labels of ManagedClusters.
+                                An empty one matches all.
+                              properties:
+                                matchExpressions:
+                                  description: matchExpressions is a list of label
+                                    selector requirements. The requirements are ANDed.
+                                  items:
+                                    description: |-
+                                      A label selector requirement is a selector that contains values, a key, and an operator that
+                                      relates the key and values.
+                                    properties:
+                                      key:
+                                        description: key is the label key that the
+                                          selector applies to.
+                                        type: string
+                                      operator:
+                                        description: |-
+                                          operator represents a key's relationship to a set of values.
+                                          Valid operators are In, NotIn, Exists and DoesNotExist.
+                                        type: string
+                                      values:
+                                        description: |-
+                                          values is an array of string values. If the operator is In or NotIn,
+                                          the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                          the values array must be empty. This array is replaced during a strategic
+                                          merge patch.
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  description: |-
+                                    matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                    map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                    operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                          type: object
+                        maxUnavailable:
+                          description: 'MaxUnavailable is how many of its clusters
+                            may fail or lag without halting the rollout. Default:
+                            0.'
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        name:
+                          description: Name of the stage.
+                          maxLength: 63
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        optional:
+                          description: Optional lets a rollout pass the stage when
+                            it has no cluster.
+                          type: boolean
+                        soak:
+                          description: 'Soak is how long the stage must stay ready
+                            after a change. Default: no time.'
+                          maxLength: 24
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration in h, m, s or ms, such as
+                              10m or 720h
+                            rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h))+$')
+                      required:
+                      - name
+                      type: object
+                    maxItems: 20
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
+                x-kubernetes-map-type: atomic
+              suspend:
+                description: Suspend stops the operator from changing anything for
+                  this resource.
+                type: boolean
+            required:
+            - apps
+            - clusters
+            - instanceRef
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: Status reports on the Applications.
+            properties:
+              blocked:
+                description: Blocked lists up to 20 things that are not ready, failures
+                  first.
+                items:
+                  description: Blocked says why an app, or a whole cluster, is not
+                    ready.
+                  properties:
+                    app:
+                      description: App is the app's name. It is absent when the whole
+                        cluster is held up.
+                      maxLength: 253
+                      type: string
+                    cluster:
+                      description: |-
+                        Cluster is the ManagedCluster's name, after its namespace if that is not this resource's.
+                        It is absent when the cause is not one cluster's.
+                      maxLength: 253
+                      type: string
+                    message:
+                      description: Message is the cause in full.
+                      maxLength: 4096
+                      type: string
+                    reason:
+                      description: Reason is the cause in one word.
+                      maxLength: 253
+                      type: string
+                  required:
+                  - message
+                  - reason
+                  type: object
+                maxItems: 20
+                type: array
+                x-kubernetes-list-type: atomic
+              conditions:
+                description: Conditions holds Ready, Reconciling and Stalled, and
+                  the kind's own.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              pendingRemoval:
+                description: PendingRemoval is set while a deletion waits for approval.
+                properties:
+                  clusters:
+                    description: Clusters are the ones that no longer match, up to
+                      1,000.
+                    items:
+                      description: ShortText is a string of at most 253 characters.
+                      maxLength: 253
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  id:
+                    description: ID is the value of the annotation argofleet.io/approve-removal
+                      that approves it.
+                    maxLength: 253
+                    type: string
+                required:
+                - clusters
+                - id
+                type: object
+              stages:
+                description: Stages says where each stage stands with the current
+                  spec and revisions.
+                items:
+                  description: StageStatus reports on one stage.
+                  properties:
+                    clusters:
+                      description: Clusters is how many it has.
+                      format: int32
+                      type: integer
+                    name:
+                      description: Name of the stage. The clusters that no stage picks
+                        are under "(rest)".
+                      maxLength: 253
+                      type: string
+                    phase:
+                      description: Phase is where it stands.
+                      enum:
+                      - Waiting
+                      - Progressing
+                      - Soaking
+                      - Halted
+                      - Proven
+                      - Empty
+                      type: string
+                    ready:
+                      description: Ready is how many of those are ready with the change.
+                      format: int32
+                      type: integer
+                    soakUntil:
+                      description: SoakUntil is when its soak ends.
+                      format: date-time
+                      type: string
+                  required:
+                  - clusters
+                  - name
+                  - phase
+                  - ready
+                  type: object
+                maxItems: 21
+                type: array
+                x-kubernetes-list-type: atomic
+              summary:
+                description: Summary counts clusters and Applications.
+                properties:
+                  applications:
+                    description: Applications is the number of Applications that there
+                      should be.
+                    format: int32
+                    type: integer
+                  clusters:
+                    description: Clusters is the number of clusters selected.
+                    format: int32
+                    type: integer
+                  ready:
+                    description: Ready is how many of those are synced and healthy
+                      at the current spec.
+                    format: int32
+                    type: integer
+                required:
+                - applications
+                - clusters
+                - ready
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the name must be at most 63 characters, because it becomes a label
+          rule: self.metadata.name.size() <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}
