@@ -26,7 +26,7 @@ THIS_PLATFORM = $(shell go env GOOS)/$(shell go env GOARCH)
 GENERATED := api config docs/api.md internal/argocd bundle bundle.Dockerfile
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
-# These tests drive bin/manager-race from outside, so it is there that the race detector belongs.
+# These tests drive the manager from outside, so it is there that the race detector belongs. The last two start it often, and do without.
 DRIVERS := ./test/operator ./test/e2e ./test/packages ./test/faults
 
 .PHONY: help
@@ -44,7 +44,7 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 .PHONY: test
 test: tools contract ## Run the contract test, the unit tests, then the API-server and end-to-end tests, with the race detector
 	go build $(RACE) -o bin/manager-race ./cmd/manager
-	$(GO) build -o bin/ ./cmd/kubectl-argofleet ./hack/dist
+	$(GO) build -o bin/ ./cmd/... ./hack/dist
 	go test $(RACE) $(TESTFLAGS) $$(go list ./... | grep -vF $(DRIVERS:.%=-e %))
 	$(GO) test -timeout 40m -parallel 6 $(TESTFLAGS) $(DRIVERS)
 
@@ -55,7 +55,7 @@ contract: embed ## Read what the operator writes with Argo CD v2's own types and
 
 .PHONY: faults
 faults: tools build ## Inject every fault, of which make test has a sample; TESTFLAGS="-seed 2" chooses others
-	$(GO) test -count=1 -v -timeout 60m ./test/faults -all -manager manager $(TESTFLAGS)
+	$(GO) test -count=1 -v -timeout 60m ./test/faults -all $(TESTFLAGS)
 
 .PHONY: alerts
 alerts: ## Test the alert rules and the dashboard's queries; needs promtool

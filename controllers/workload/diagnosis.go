@@ -40,7 +40,7 @@ var workloadKinds = map[schema.GroupKind]client.Object{
 	manifest.Pod.GroupKind():         &corev1.Pod{},
 }
 
-// findCause reads why an Application's pods do not come. It runs after its pass has ended.
+// findCause reads why an Application's pods do not come. It runs while its pass ends, and so must not read p.workload.
 func (p *pass) findCause(ctx context.Context, suspect rollout.Suspect) (*diagnose.Cause, error) {
 	resources, err := p.workloadsOf(ctx, suspect.Application)
 	if err != nil || len(resources) == 0 {
@@ -78,7 +78,7 @@ func (p *pass) workloadsOf(ctx context.Context, name string) ([]argocd.Resource,
 	}
 	// Argo CD lists even what a project forbids, so a tenant is told only of its app's own namespace.
 	destination, _, _ := unstructured.NestedString(live.Object, "spec", "destination", "namespace")
-	tenant := p.workload.Namespace != p.instance.Namespace
+	tenant := p.applier.Owner.Namespace != p.instance.Namespace
 	var status struct {
 		Resources      []argocd.Resource
 		OperationState struct {

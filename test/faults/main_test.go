@@ -16,7 +16,7 @@ import (
 var (
 	everything = flag.Bool("all", false, "Inject every fault, and not only a seeded sample.")
 	seed       = flag.Uint64("seed", 1, "Chooses the faults and the sequences.")
-	manager    = flag.String("manager", "manager-race", "The operator's file in bin.")
+	manager    = flag.String("manager", "manager", "The operator's file in bin.")
 )
 
 const (

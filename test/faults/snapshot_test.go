@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/manifest"
@@ -60,7 +61,11 @@ func ours(object *unstructured.Unstructured) bool {
 func essence(object *unstructured.Unstructured) string {
 	fields := object.Object
 	fields["metadata"] = map[string]any{"labels": object.GetLabels(), "finalizers": object.GetFinalizers(), "deleted": object.GetDeletionTimestamp() != nil}
-	for _, path := range [][]string{{"status"}, {"operation"}, {"spec", "clusterIP"}, {"spec", "clusterIPs"}} {
+	for _, path := range [][]string{
+		{"status"}, {"operation"}, {"spec", "clusterIP"}, {"spec", "clusterIPs"},
+		// It covers the Redis password.
+		{"spec", "template", "metadata", "annotations", v1alpha1.AnnotationConfigHash},
+	} {
 		unstructured.RemoveNestedField(fields, path...)
 	}
 	switch data, _ := fields["data"].(map[string]any); object.GetKind() {

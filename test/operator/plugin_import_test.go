@@ -34,7 +34,8 @@ func TestWhatThePluginImportsIsAdopted(t *testing.T) {
 
 	imported := user.run(t, "import").ends(0, "add-cluster CONTEXT -n "+home.Name+" --name prod-eu").hides(eu.Token, "kind: Secret").out
 	user.run(t, "diff -f - --trusted-namespaces "+home.Name, imported).ends(1, "--- live/Secret/"+home.Name+"/first").hides(eu.Token, "-  replicas: 3")
-	user.run(t, "diff -f - --trusted-namespaces "+home.Name, strings.Replace(imported, "Prod EU", "eu", 1)).ends(2, "set displayName")
+	renamed := strings.Replace(user.run(t, "import --with-credentials").out, "Prod EU", "eu", 1)
+	user.run(t, "diff -f - --trusted-namespaces "+home.Name, renamed).ends(2, "set displayName")
 	home.Apply(strings.TrimPrefix(imported, "---\n"))
 	home.AwaitInstalled()
 	rig.Equal(t, "the server's replicas", home.Field(manifest.Deployment, "argocd-server", "spec", "replicas"), "3")

@@ -63,7 +63,7 @@ func (f *fleet) start(namespace string) {
 	f.Helper()
 	f.kubectl("", "rollout", "status", "--namespace="+namespace, "deployment/argofleet-manager", "--timeout=2m")
 	rig.Must(f, f.Management.AwaitOperatorCRDs(f.Context()))
-	rig.Must(f, f.StartOperator(f.Context(), lab.OperatorOptions{Namespace: namespace}))
+	rig.Must(f, f.StartOperator(f.Context(), lab.OperatorOptions{Namespace: namespace, Binary: "manager"}))
 }
 
 // install applies the example, as its tenant.
@@ -207,7 +207,7 @@ func (f *fleet) releaseByHand() {
 	for _, crd := range crds[1:] {
 		left, _ := f.Management.Kubectl(f.Context(), "", "get", crd, "--all-namespaces", `--output=jsonpath={range .items[*]}-n {.metadata.namespace} {.kind}/{.metadata.name}{"\n"}{end}`)
 		for line := range strings.Lines(left) {
-			f.kubectl("", append(strings.Fields(line), "patch", "--type=merge", `--patch={"metadata":{"finalizers":null}}`)...)
+			f.kubectl("", append([]string{"patch", "--type=merge", `--patch={"metadata":{"finalizers":null}}`}, strings.Fields(line)...)...)
 		}
 	}
 	f.kubectl("", append([]string{"delete", "--ignore-not-found", "--timeout=2m"}, crds...)...)

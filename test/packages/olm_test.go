@@ -3,6 +3,7 @@ package packages
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -69,8 +70,9 @@ func validateBundle(t *testing.T, dir string) {
 			warnings = append(warnings, warning.Error())
 		}
 	}
-	// The operator creates Argo CD's CRDs, which no package may own.
-	if len(warnings) != 1 || !strings.Contains(warnings[0], "permissions to create CRD") {
+	// The operator creates Argo CD's CRDs, which no package may own. And a rule names no version, so two kinds are taken for their old ones.
+	expected := regexp.MustCompile(`permissions to create CRD|API\(s\) for horizontalpodautoscalers: \(\S+\),poddisruptionbudgets: \([^()]+\),$`)
+	if warnings = slices.DeleteFunc(warnings, expected.MatchString); len(warnings) > 0 {
 		t.Errorf("the warnings are %q", warnings)
 	}
 	for _, object := range bundle.Objects {
