@@ -22,6 +22,7 @@ import (
 type options struct {
 	metricsAddress    string
 	probeAddress      string
+	pprofAddress      string
 	leaderElect       bool
 	leaseNamespace    string
 	logLevel          slog.Level
@@ -72,6 +73,7 @@ func (o *options) flags() *flag.FlagSet {
 	config.RegisterFlags(flags)
 	flags.StringVar(&o.metricsAddress, "metrics-bind-address", "0", "Address to serve metrics at, such as :8080. 0 turns them off.")
 	flags.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "Address to serve /healthz and /readyz at.")
+	flags.StringVar(&o.pprofAddress, "pprof-bind-address", "0", "Address to serve Go's profiles at, such as 127.0.0.1:6060. 0 turns them off.")
 	flags.BoolVar(&o.leaderElect, "leader-elect", false, "Let only one replica work at a time.")
 	flags.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "The `namespace` of the leader's lease. Default: the pod's.")
 	flags.TextVar(&o.logLevel, "log-level", slog.LevelInfo, "One of debug, info and error.")

@@ -49,6 +49,7 @@ func newManager(options *options) (manager.Manager, error) {
 		Cache:                         cache.Options{DefaultTransform: slim, ReaderFailOnMissingInformer: true, DefaultNamespaces: options.watchNamespaces.cached()},
 		Metrics:                       metricsserver.Options{BindAddress: options.metricsAddress},
 		HealthProbeBindAddress:        options.probeAddress,
+		PprofBindAddress:              options.pprofAddress,
 		LeaderElection:                options.leaderElect,
 		LeaderElectionID:              "argofleet-manager",
 		LeaderElectionNamespace:       options.leaseNamespace,

@@ -40,8 +40,8 @@ func (p *pass) checkFree(ctx context.Context, next *publication) error {
 }
 
 func (p *pass) checkAgainst(secret *corev1.Secret, next *publication) error {
-	// A broken config does not free the name or the address.
-	other, _ := argocd.ReadCluster(secret)
+	// Its config is not read: a broken one does not free the name or the address, and a fleet has many.
+	other := argocd.Cluster{Name: string(secret.Data["name"]), Server: string(secret.Data["server"])}
 	owner, registered := manifest.ClusterOwner.Of(secret)
 	sameServer := connection.SameServer(other.Server, next.Server)
 	switch {

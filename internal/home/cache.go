@@ -177,6 +177,7 @@ func (r *Registry) Watch(ctx context.Context, home *Home, kind schema.GroupVersi
 
 // watch starts informers that report to the subscribers, and waits until they are filled.
 func (r *Registry) watch(ctx context.Context, home *Home, blanks ...client.Object) error {
+	var informers []cache.Informer
 	for _, blank := range blanks {
 		kind, err := home.Live.GroupVersionKindFor(blank)
 		if err != nil {
@@ -189,9 +190,15 @@ func (r *Registry) watch(ctx context.Context, home *Home, blanks ...client.Objec
 		if _, err := informer.AddEventHandler(r.handler(home, kind)); err != nil {
 			return fmt.Errorf("watching %ss: %w", kind.Kind, err)
 		}
+		informers = append(informers, informer)
 	}
-	if !home.cache.WaitForCacheSync(ctx) {
-		return ctx.Err()
+	// The cache's own wait looks only every 100 ms, which is longer than filling it takes.
+	for _, informer := range informers {
+		select {
+		case <-informer.HasSyncedChecker().Done():
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -33,10 +34,13 @@ type fleet struct {
 	clusters int
 }
 
-var clusterPath = regexp.MustCompile(`^/clusters/[^/]+`)
+var (
+	pprof       = flag.String("pprof", "0", "A loopback address at which the operator serves its profiles.")
+	clusterPath = regexp.MustCompile(`^/clusters/[^/]+`)
+)
 
 func newFleet(b *testing.B) *fleet {
-	f := &fleet{B: b, Rig: rig.New(b, rig.Options{Manager: "manager", Args: []string{"--log-level=info"}})}
+	f := &fleet{B: b, Rig: rig.New(b, rig.Options{Manager: "manager", Args: []string{"--log-level=info", "--pprof-bind-address=" + *pprof}})}
 	f.home = f.Namespace(b)
 	f.home.Apply(rig.Instance())
 	f.home.AwaitInstalled()
