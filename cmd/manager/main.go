@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	_ "golang.org/x/crypto/x509roots/fallback" // the image has no files, so it has no CA bundle
@@ -15,6 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 )
+
+// gcPercent trades processor time, of which a settled operator uses next to none, for memory.
+const gcPercent = 60
 
 func main() {
 	options, err := parseOptions(os.Args[1:], os.LookupEnv, os.Stderr)
@@ -27,6 +31,9 @@ func main() {
 	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: options.logLevel}))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 
 	if err := run(signals.SetupSignalHandler(), options); err != nil {
 		logger.Error(err, "the manager has stopped")
