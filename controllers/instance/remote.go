@@ -123,7 +123,7 @@ func (c *Controller) awaitHome(ctx context.Context, instance *v1alpha1.ArgoCDIns
 	}
 	if outage.Reason != v1alpha1.ReasonUnreachable {
 		c.Keeper.Doubt(manifest.Key(instance))
-		c.Keeper.Keep(ctx, instance, journal)
+		_ = c.Keeper.Keep(ctx, instance, journal) // If it mends the account, the next pass gets through.
 	}
 	return status.Waiting(outage.Reason, "waiting until deletionTimeout to remove Argo CD: %s", outage.Message).RecheckAfter(remaining)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 )
 
-// PhaseTerminating, written as an operation's phase, ends it.
+// PhaseTerminating ends an operation when it is written as its phase.
 const PhaseTerminating = "Terminating"
 
 // retryInfo counts the operator's retries. Argo CD keeps an operation's info with its result, and shows it in the UI.

@@ -15,7 +15,7 @@ import (
 func (s *script) stranger(name string) *argocd.Application {
 	live := &argocd.Application{ObjectMeta: metav1.ObjectMeta{Namespace: s.Home, Name: name, Labels: map[string]string{}}}
 	live.Spec.Source, live.Spec.Destination = *app("dns").Source, argocd.Destination{Name: "a", Namespace: "dns"}
-	compare(live, s.Now, head, "Synced", "Healthy")
+	compare(live, s.Now, head, "Healthy")
 	s.strangers = append(s.strangers, live)
 	return live
 }
@@ -89,7 +89,7 @@ func TestAParentIsAsReadyAsItsWorstDescendant(t *testing.T) {
 	s.stranger("elsewhere").Spec.Destination.Name = "b"
 	middle.Spec.Destination.Name, middle.Status.Children = argocd.InClusterName, childrenNamed("leaf", "middle")
 	for _, live := range s.strangers {
-		compare(live, s.Now, head, "Synced", "Healthy")
+		compare(live, s.Now, head, "Healthy")
 	}
 	leaf.Status.Health.Status = "Missing"
 	s.pass()

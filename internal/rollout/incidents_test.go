@@ -17,8 +17,9 @@ func oneAtATime(t *testing.T, pinned bool, clusters ...string) *script {
 	return s.settle()
 }
 
-func (s *script) promote(generation int64, value string) {
-	s.Workload.Generation, s.Workload.Annotations = generation, map[string]string{v1alpha1.AnnotationPromote: value}
+// promote names generation 2, whichever the resource is at.
+func (s *script) promote(generation int64) {
+	s.Workload.Generation, s.Workload.Annotations = generation, map[string]string{v1alpha1.AnnotationPromote: "2"}
 }
 
 func TestOrphanIsRememberedByAnApplicationThatIsOtherwiseLeftAlone(t *testing.T) {
@@ -42,13 +43,13 @@ func TestOrphanIsRememberedByAnApplicationThatIsOtherwiseLeftAlone(t *testing.T)
 func TestAnOldPromotionDoesNotActAgainAfterARestore(t *testing.T) {
 	for _, ledgerLost := range []bool{false, true} {
 		s := staged(t, []string{"canary"}, "prod")
-		s.promote(2, "2")
+		s.promote(2)
 		s.pass()
-		if s.promote(1, "2"); ledgerLost {
+		if s.promote(1); ledgerLost {
 			s.Ledger, s.Specs = rollout.Ledger{}, nil
 		}
 		s.settle().change("v2")
-		s.promote(2, "2")
+		s.promote(2)
 		s.pass("update canary/dns")
 	}
 }
@@ -57,7 +58,7 @@ func TestAPromotionThatCannotFinishDoesNotRushTheNextCommit(t *testing.T) {
 	s := staged(t, []string{"canary"}, "prod", "refusing")
 	s.spec.Rollout.Stages[0].Soak = &metav1.Duration{Duration: time.Hour}
 	s.change("v2")
-	s.promote(2, "2")
+	s.promote(2)
 	before := *s.at("refusing/dns")
 	s.pass("update canary/dns", "update prod/dns", "update refusing/dns")
 	*s.at("refusing/dns") = before

@@ -6,14 +6,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// role is what one source of a slot does about its ref.
+// role is what one source of a slot does about its ref. With none, it takes the revision that a leader has proven.
 type role int
 
 const (
-	// pinned takes the revision that a leader has proven.
-	pinned role = iota
 	// standby follows the ref only while no revision is known.
-	standby
+	standby role = iota + 1
 	// leader follows the ref, except while a revision is rolling out.
 	leader
 )

@@ -114,7 +114,7 @@ func (s *script) at(where string) *argocd.Application {
 func (s *script) turn(health string, places ...string) {
 	s.Helper()
 	for _, where := range places {
-		compare(s.at(where), s.Now, s.ref, "Synced", health)
+		compare(s.at(where), s.Now, s.ref, health)
 	}
 }
 

@@ -61,7 +61,7 @@ func (s *simulation) refresh(live *argocd.Application) {
 		health = "Degraded"
 	}
 	live.Status.Conditions = nil
-	if compare(live, s.state.Now, commit(s.commits), "Synced", health); running == buildOf(live.Spec.Source, live.Status.Sync.Revision) {
+	if compare(live, s.state.Now, commit(s.commits), health); running == buildOf(live.Spec.Source, live.Status.Sync.Revision) {
 		return
 	}
 	live.Status.Sync.Status = "OutOfSync"

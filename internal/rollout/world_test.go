@@ -105,8 +105,8 @@ var head = commit(1)
 func commit(number int) string { return fmt.Sprintf("%040d", number) }
 
 // compare makes an Application's status that of a comparison just now, with its refs at a commit.
-func compare(live *argocd.Application, at time.Time, ref, sync, health string) {
-	live.Status.Sync = argocd.SyncStatus{Status: sync, ComparedTo: *live.Spec.Compared.DeepCopy()}
+func compare(live *argocd.Application, at time.Time, ref, health string) {
+	live.Status.Sync = argocd.SyncStatus{Status: "Synced", ComparedTo: *live.Spec.Compared.DeepCopy()}
 	for _, source := range live.Spec.AllSources() {
 		revision := source.TargetRevision
 		if argocd.Moves(&source) {
@@ -132,7 +132,7 @@ func settle(t *testing.T, state rollout.State) rollout.State {
 		carryOut(t, &state, plan, always)
 		for i := range state.Applications {
 			if live := &state.Applications[i]; !live.Compared() {
-				compare(live, state.Now, head, "Synced", "Healthy")
+				compare(live, state.Now, head, "Healthy")
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 
 const (
 	systemPath = "/usr/bin:/bin"
-	// lazyGC trades memory for the processor, which is what limits the tests. The operator keeps Go's default.
+	// lazyGC trades memory for the processor, which is what limits the tests.
 	lazyGC = "GOGC=200"
 )
 

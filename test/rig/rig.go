@@ -127,6 +127,10 @@ func (r *Rig) installOperator(ctx context.Context, options Options) error {
 
 // StartOperator runs an installed operator. The binary is a file in bin, by default manager-race.
 func (r *Rig) StartOperator(ctx context.Context, options lab.OperatorOptions) (err error) {
+	if options.Binary == "" {
+		// With the race detector its memory says nothing, and the processor is what limits the tests.
+		options.Env = append(options.Env, "GOGC=200")
+	}
 	if options.Binary, err = Program(cmp.Or(options.Binary, "manager-race")); err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 func TestWhatAnAPIServerWouldRefuseIsNamedByLineAndField(t *testing.T) {
 	const main = "error: ArgoCDInstance argocd/main: "
 	for _, test := range []struct{ old, replacement, want string }{
-		{"  version", "  verison: 1\n  version", ":12: " + main + "spec.verison: unknown field; the fields here are accounts, admin,"},
+		{"  version", "  vers1on: 1\n  version", ":12: " + main + "spec.vers1on: unknown field; the fields here are accounts, admin,"},
 		{"--- # the instance", "--- {kind: Secret}", "put --- on a line of its own"},
 		{"  name: main", "  name: main\n  lables: {}", ":11: " + main + "metadata.lables: unknown field"},
 		{"  name: main", "  name: main\n  labels: {a: yes}", ":9: " + main + "metadata: "},
