@@ -11,6 +11,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/apply"
+	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/home"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/internal/names"
@@ -96,7 +97,7 @@ func (c *Controller) Sync(ctx context.Context, workload *v1alpha1.WorkloadApp, j
 // restoreAtOnce leaves a failure to the whole plan, which tries again and lets it hold up nothing else.
 func (p *pass) restoreAtOnce(ctx context.Context, state *rollout.State) {
 	deleted := rollout.Restorations(*state)
-	if len(deleted) == 0 || tenancy.CheckWorkload(p.workload, p.instance) != nil || p.createAll(ctx, deleted) != nil {
+	if len(deleted) == 0 || tenancy.CheckWorkload(p.workload, p.instance) != nil || !p.hasProject(ctx, deleted[0]) || p.createAll(ctx, deleted) != nil {
 		return
 	}
 	for _, application := range deleted {
@@ -104,6 +105,15 @@ func (p *pass) restoreAtOnce(ctx context.Context, state *rollout.State) {
 			state.Applications = append(state.Applications, *application)
 		}
 	}
+}
+
+// hasProject is false while the workload's own project is missing, or is someone else's.
+func (p *pass) hasProject(ctx context.Context, application *argocd.Application) bool {
+	if application.Spec.Project != rollout.ProjectName(manifest.Key(p.workload)) {
+		return true
+	}
+	owned, err := p.applier.Owned(ctx, p.home.Cache, p.home.Namespace, argocd.ProjectKind)
+	return err == nil && len(owned) > 0
 }
 
 // decide also returns why the spec is refused, if it is.

@@ -119,7 +119,10 @@ func TestAChartThatCannotBeHadIsNamed(t *testing.T) {
 	// Each gzip member is a mebibyte of zeros, so this unpacks to 8 GiB.
 	f.repository.Push("charts/bomb:1.0.0", "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
 		bytes.Repeat(chartrepo.Archive(t, map[string]string{"zeros": string(make([]byte, 1<<20))}), 8<<10))
+	half := string(chartrepo.Archive(t, map[string]string{"sub/zeros": string(make([]byte, chart.MaxSize/2))}))
+	f.repository.Add("nested", "1.0.0", map[string]string{"charts/a.tgz": half, "charts/b.tgz": half})
 	https, oci := f.repository.URL, f.repository.OCI+"/charts"
+	f.refuses(v1alpha1.Chart{Repo: https, Name: "nested", Version: "1.0.0"}, "", true, "limit of 20 MiB")
 	f.refuses(v1alpha1.Chart{Repo: https, Version: "2.0.0"}, "", false, "only the versions 1.0.0; check chart.version")
 	f.refuses(v1alpha1.Chart{Repo: https, Name: "argocd", Version: "1.0.0"}, "", false, "check chart.name")
 	f.refuses(v1alpha1.Chart{Repo: https + "/elsewhere", Version: "1.0.0"}, "", false, "index.yaml: the server answered 404")

@@ -1,8 +1,6 @@
 package chart
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
@@ -154,19 +152,4 @@ func readBounded(body io.Reader, announced int64) ([]byte, error) {
 		return nil, release.RootCause(err)
 	}
 	return content, nil
-}
-
-// checkSize unpacks into nothing, so that an archive that swells takes no memory.
-func checkSize(archive []byte) error {
-	unpacked, err := gzip.NewReader(bytes.NewReader(archive))
-	var size int64
-	if err == nil {
-		size, err = io.Copy(io.Discard, io.LimitReader(unpacked, MaxSize+1))
-	}
-	if size > MaxSize {
-		return errTooLarge
-	} else if err != nil {
-		return errors.New("what arrived is not a packaged chart")
-	}
-	return nil
 }

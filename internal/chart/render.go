@@ -77,6 +77,9 @@ func template(archive []byte, instance *v1alpha1.ArgoCDInstance, capabilities *c
 	}
 	given := map[string]any{}
 	if values := instance.Spec.Chart.Values; values != nil {
+		if err := manifest.CheckExpansion(string(values.Raw)); err != nil {
+			return nil, "", fmt.Errorf("chart.values: %w", err)
+		}
 		err = json.Unmarshal(values.Raw, &given)
 	}
 	if err == nil {

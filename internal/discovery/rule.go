@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
@@ -58,7 +57,7 @@ func (r *Rule) compile() (err error) {
 	if r.pattern, err = regexp.Compile("^(?:" + cmp.Or(r.NamePattern, ".*") + ")$"); err != nil {
 		return fmt.Errorf("namePattern: %w", err)
 	}
-	template, err := yaml.Marshal(r.Template)
+	template, err := stdjson.Marshal(r.Template)
 	if err != nil {
 		return fmt.Errorf("template: %w", err)
 	}

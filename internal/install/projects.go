@@ -8,6 +8,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/manifest"
 )
 
 // DefaultProject is made by Argo CD itself, and permits everything.
@@ -66,6 +67,10 @@ func (r *rendering) writeProjects() error {
 func projectSpec(given v1alpha1.Project) (map[string]any, error) {
 	spec := map[string]any{}
 	if given.Spec != nil {
+		// A patch would write it out as YAML.
+		if err := manifest.CheckExpansion(string(given.Spec.Raw)); err != nil {
+			return nil, err
+		}
 		if err := json.UnmarshalCaseSensitivePreserveInts(given.Spec.Raw, &spec); err != nil {
 			return nil, err
 		}

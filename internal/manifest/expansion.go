@@ -11,8 +11,8 @@ import (
 const (
 	// maxGrowth is how many bytes a document may gain by being written out, beyond four times its own size.
 	maxGrowth = 1 << 20
-	// harmlessBrackets is too few to nest so deeply that indentation would matter.
-	harmlessBrackets = 500
+	// harmlessSize is too short to nest so deeply that indentation would matter.
+	harmlessSize = 1 << 10
 )
 
 var (
@@ -24,7 +24,7 @@ var (
 // size, so a few kilobytes can take gigabytes. Its errors quote nothing, since the text may hold a credential.
 func CheckExpansion(text string) error {
 	aliased := strings.Contains(text, "&") && strings.Contains(text, "*")
-	if !aliased && strings.Count(text, "{")+strings.Count(text, "[") <= harmlessBrackets {
+	if !aliased && len(text) <= harmlessSize {
 		return nil
 	}
 	var root yaml.Node
@@ -54,7 +54,8 @@ func (g *gauge) measure(node *yaml.Node) extent {
 	if node.Kind == yaml.AliasNode {
 		return g.anchors[node.Alias]
 	}
-	total := extent{bytes: len(node.Value) + 1, lines: 1}
+	// Far to the right, a writer folds text at every space.
+	total := extent{bytes: len(node.Value) + 1, lines: 1 + strings.Count(node.Value, "\n") + strings.Count(node.Value, " ")}
 	for _, child := range node.Content {
 		inner := g.measure(child)
 		if total = (extent{total.bytes + inner.bytes + inner.lines, total.lines + inner.lines}); total.bytes > g.limit {

@@ -9,13 +9,22 @@ import (
 	"github.com/argofleet/argofleet/internal/manifest"
 )
 
+func nested(depth int, inner string) string {
+	return strings.Repeat("{a: ", depth) + inner + strings.Repeat("}", depth)
+}
+
 var expansions = map[string]string{
 	"a: &a {b: c}\nd: *a\ne: {<<: *a}":            "",
 	"a: 'x & y * z'":                              "",
 	"[" + strings.Repeat("{a: [b]},", 2000) + "]": "",
 	"a: &a " + strings.Repeat("x", 9000) + "\nb: [" + strings.Repeat("*a,", 200) + "]": "more than 1 MiB",
-	strings.Repeat("{a: ", 2000) + strings.Repeat("}", 2000):                           "more than 1 MiB",
-	"a: &a b\ntoken: *secret": "not valid YAML",
+	nested(2000, ""): "more than 1 MiB",
+	nested(400, "["+strings.Repeat("1,", 9000)+"]"):                    "more than 1 MiB",
+	nested(400, `"`+strings.Repeat(`a\n`, 9000)+`"`):                   "more than 1 MiB",
+	nested(400, strings.Repeat("a ", 9000)):                            "more than 1 MiB",
+	strings.Repeat("- ", 400) + "[" + strings.Repeat("1,", 9000) + "]": "more than 1 MiB",
+	nested(12, strings.Repeat("a word ", 9000)):                        "",
+	"a: &a b\ntoken: *secret":                                          "not valid YAML",
 }
 
 func TestOnlyYAMLThatSwellsIsRefused(t *testing.T) {
@@ -35,9 +44,11 @@ func FuzzWhatPassesTheExpansionCheckStaysSmall(f *testing.F) {
 		if manifest.CheckExpansion(text) != nil {
 			return
 		}
+		expanded, _ := yaml.YAMLToJSON([]byte(text))
+		indented, _ := yaml.JSONToYAML(expanded)
 		// JSON writes some characters as six.
-		if expanded, _ := yaml.YAMLToJSON([]byte(text)); len(expanded) > 6*(4*len(text)+1<<20) {
-			t.Errorf("%d bytes became %d", len(text), len(expanded))
+		if size := max(len(expanded), len(indented)); size > 6*(4*len(text)+1<<20) {
+			t.Errorf("%d bytes became %d", len(text), size)
 		}
 	})
 }

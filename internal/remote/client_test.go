@@ -50,14 +50,6 @@ func TestAProbeProvesTheCredentialThoughTheVersionIsOpen(t *testing.T) {
 	expectProbe(t, to, Rejected, "401")
 }
 
-func TestOnlyAnAcceptedCredentialIsWorthCallingWith(t *testing.T) {
-	for health, want := range map[Health]bool{Unknown: false, Unreachable: false, Rejected: false, Limited: true, Administrator: true} {
-		if got := (Probe{Health: health}).Accepted(); got != want {
-			t.Errorf("health %d: accepted = %t", health, got)
-		}
-	}
-}
-
 func TestAProbeAsksForEveryRightInEveryNamespace(t *testing.T) {
 	to := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var asked authorizationv1.SelfSubjectAccessReview

@@ -46,11 +46,6 @@ type Probe struct {
 	Version string
 }
 
-// Accepted reports whether calls with this connection are worth making.
-func (p Probe) Accepted() bool {
-	return p.Health == Limited || p.Health == Administrator
-}
-
 // Probe tries a connection once, and waits for the answer.
 func (g Guard) Probe(ctx context.Context, to connection.Connection) Probe {
 	cluster, err := g.Connect(to)

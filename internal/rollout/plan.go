@@ -111,10 +111,7 @@ func Standstill(state State) *Plan {
 		}
 		return staying
 	})
-	p.planRemovals()
-	if slices.ContainsFunc(p.leftovers, func(left *leftover) bool { return left.cascade }) {
-		p.planProject()
-	}
+	p.planOnlyRemovals()
 	p.ledger.Placements = maps.Clone(p.ledger.Placements)
 	for _, left := range p.leftovers {
 		delete(p.ledger.Placements, clusterID(left.key))
@@ -127,11 +124,16 @@ func Standstill(state State) *Plan {
 func Teardown(state State) *Plan {
 	p := newPlanner(&state)
 	p.findLeftoversAnyhow()
+	p.planOnlyRemovals()
+	return p.finish()
+}
+
+// planOnlyRemovals leaves the project alone, unless Argo CD needs it to delete something.
+func (p *planner) planOnlyRemovals() {
 	p.planRemovals()
 	if slices.ContainsFunc(p.leftovers, func(left *leftover) bool { return left.cascade }) {
 		p.planProject()
 	}
-	return p.finish()
 }
 
 func (p *planner) finish() *Plan {

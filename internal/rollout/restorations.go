@@ -13,6 +13,7 @@ const maxRestorations = 8
 
 // Restorations returns the deleted Applications that had the latest version. Next would create each
 // of them too, but only after rendering and judging all the others, which in a large fleet takes a while.
+// They also come back while Next refuses another part of the spec than the apps.
 func Restorations(state State) []*argocd.Application {
 	ledger, apps := &state.Ledger, state.Workload.Spec.Apps
 	if len(ledger.Versions) == 0 || IsHeld(state.Workload) {

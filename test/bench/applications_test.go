@@ -86,9 +86,11 @@ func (f *fleet) awaitIdle() {
 		time.Sleep(3 * time.Second)
 		metrics, err := f.Operator.Get(f.Context(), "/metrics")
 		now := fmt.Sprint(regexp.MustCompile(`(?m)^controller_runtime_(reconcile_time_seconds_count|active_workers).*$`).FindAllString(string(metrics), -1))
-		if err == nil && now != last {
-			rig.Progress()
+		if err == nil && (now != last || !regexp.MustCompile(`_count\S* [1-9]`).MatchString(now)) {
 			err = errors.New("it is still at work")
+		}
+		if now != last {
+			rig.Progress()
 		}
 		last = now
 		return err
@@ -100,6 +102,7 @@ func BenchmarkAThousandApplications(b *testing.B) {
 	f.grow(200)
 	b.ReportMetric(f.deliver(5), "ours-s")
 	b.ReportMetric(residentMiB(b, f.Operator.PID()), "ours-MiB")
+	b.ReportMetric(memoryMiB(b, f.Operator.PID(), "VmHWM"), "ours-peak-MiB")
 	b.ReportMetric(f.createBare(), "bare-s")
 	b.ReportMetric(f.restore(), "restore-s")
 	b.ReportMetric(f.writesAfterRestart(), "restart-writes")
@@ -113,6 +116,7 @@ func BenchmarkTenThousandApplications(b *testing.B) {
 	f.grow(1000)
 	b.ReportMetric(f.deliver(10), "ours-s")
 	b.ReportMetric(residentMiB(b, f.Operator.PID()), "ours-MiB")
+	b.ReportMetric(memoryMiB(b, f.Operator.PID(), "VmHWM"), "ours-peak-MiB")
 	b.ReportMetric(f.restore(), "restore-s")
 	b.ReportMetric(f.writesAfterRestart(), "restart-writes")
 }

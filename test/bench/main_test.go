@@ -126,11 +126,13 @@ func (a arrivals) timed(count int, change func()) float64 {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-// residentMiB reads Linux's figure for a process, which counts the pages of its program too.
-func residentMiB(b *testing.B, pid int) float64 {
+func residentMiB(b *testing.B, pid int) float64 { return memoryMiB(b, pid, "VmRSS") }
+
+// memoryMiB reads one of Linux's figures for a process, which count the pages of its program too.
+func memoryMiB(b *testing.B, pid int, figure string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	rig.Must(b, err)
-	kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	kibibytes, err := strconv.ParseFloat(string(regexp.MustCompile(figure + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)
 	rig.Must(b, err)
 	return kibibytes / 1024
 }

@@ -3,15 +3,19 @@ package faults
 import (
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/manifest"
 	"github.com/argofleet/argofleet/test/rig"
 )
+
+var signedToken = regexp.MustCompile(`eyJ[\w.-]+`)
 
 // checkPublished holds at any moment: a token that Argo CD can see works.
 func (l *life) checkPublished() error {
@@ -36,7 +40,38 @@ func (l *life) noteCredentials() {
 	for name, key := range map[string]string{"ci": "token", "argocd-redis": "auth", "argocd-secret": "server.secretkey"} {
 		l.credentials[l.home.Secret(name, key)] = true
 	}
+	l.credentials[signedToken.FindString(l.home.Secret("for-tools", "kubeconfig"))] = true
 	delete(l.credentials, "")
+}
+
+// checkRefusals gives the operator credentials that it has to complain about.
+func (l *life) checkRefusals() {
+	kubeconfig := string(l.Target.Kubeconfig(marker))
+	elsewhere := strings.Replace(kubeconfig, l.Target.Server, l.Target.Server+"/elsewhere", 1)
+	const byKeys = "instanceRef: {name: main}, connection: {eks: {name: main, region: eu-west-1, credentialsSecretRef: {name: keys}}}"
+	l.home.Apply(rig.Secret("keys", "credentials", "[default]\naws_access_key_id = AKIAUNKNOWN\naws_secret_access_key = "+marker),
+		rig.Resource(rig.ClusterKind.Kind, "name: keys", byKeys))
+	refused := []string{"keys"}
+	for name, text := range map[string]string{
+		"unknown":   elsewhere,
+		"malformed": kubeconfig + "\n" + marker + ": [" + marker,
+		"mistyped":  "apiVersion: v1\nkind: Config\nclusters: " + marker + "\nusers: " + marker,
+		"in-url":    strings.Replace(elsewhere, "https://", "https://admin:"+marker+"@", 1),
+	} {
+		l.home.Apply(rig.Connection(name, text), rig.Remote(name, ""))
+		refused = append(refused, name)
+	}
+	for _, name := range refused {
+		rig.Becomes(l, name+" having a verdict", true, func() bool {
+			conditions := l.home.Field(rig.ClusterKind, name, "status", "conditions")
+			return strings.Contains(conditions, v1alpha1.ConditionSourceValid) && !strings.Contains(conditions, v1alpha1.ReasonProgressing)
+		})
+	}
+	l.checkSecrecy()
+	for _, name := range refused {
+		l.home.Delete(rig.ClusterKind, name)
+		l.home.AwaitGone(rig.ClusterKind, name)
+	}
 }
 
 // checkSecrecy looks in the log, the metrics, and all of each object but a Secret's data.

@@ -42,6 +42,8 @@ type crasher struct {
 
 func crashing(l *life) fault {
 	c := &crasher{life: l, dice: random(), crashed: make(chan struct{}, 1)}
+	total := 0
+	l.Cleanup(func() { rig.Equal(l, "there having been a crash", total > 0, true) })
 	return func(step step) {
 		c.attempts, c.alike, c.crashes = map[string]int{}, map[string]int{}, 0
 		ctx, stop := context.WithCancel(l.Context())
@@ -50,6 +52,9 @@ func crashing(l *life) fault {
 			stop()
 			restarting.Wait()
 			l.Logf("%s: %d crashes", step.name, c.crashes)
+			if total += c.crashes; *everything && c.crashes == 0 {
+				l.Errorf("%s: no write was seen", step.name)
+			}
 		}()
 		restarting.Go(func() { c.restartUntil(ctx) })
 		l.intercept(c.intercept)

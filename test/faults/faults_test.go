@@ -31,6 +31,9 @@ func TestEachStepEndsAsInACleanRunWhateverGoesWrong(t *testing.T) {
 			l.home.AwaitPause()
 			clean[step.name] = w.snapshot(t)
 			l.checkSecrecy()
+			if step.name == "register" {
+				l.checkRefusals()
+			}
 			if step.name == "roll out" {
 				l.restoreBackup()
 				w.awaitSnapshot(t, clean[step.name])
@@ -60,13 +63,15 @@ func TestEachStepEndsAsInACleanRunWhateverGoesWrong(t *testing.T) {
 			}
 		})
 	}
-	if *everything {
+	if *everything && passed {
+		t.Run("a restore while it runs", w.testRestoringWhileItRuns)
 		t.Run("sequences", w.testSequences)
 	}
 }
 
 func mixing(l *life) fault {
-	dice, faults := random(), []fault{crashing(l), crashing(l), answeringBadly(l), changingWhileDown(l)}
+	crash := crashing(l)
+	dice, faults := random(), []fault{crash, crash, answeringBadly(l), changingWhileDown(l)}
 	return func(step step) { faults[dice.IntN(len(faults))](step) }
 }
 

@@ -19,7 +19,10 @@ import (
 )
 
 // marker is in every credential that the test makes up.
-const marker = "s3cr3t-marker"
+const (
+	marker   = "s3cr3t-marker"
+	password = marker + "-password"
+)
 
 // life is one run of a fleet, from nothing to nothing. It has the clusters canary and prod, which are one API server.
 type life struct {
@@ -44,7 +47,7 @@ var (
 )
 
 func newLife(t *testing.T, w *world) *life {
-	return &life{T: t, world: w, home: w.Management.In(t, homeName), credentials: map[string]bool{marker: true}, workloads: map[string]string{}}
+	return &life{T: t, world: w, home: w.Management.In(t, homeName), credentials: map[string]bool{marker: true, password: true}, workloads: map[string]string{}}
 }
 
 func (l *life) steps() []step {
@@ -61,7 +64,7 @@ func (l *life) steps() []step {
 }
 
 func (l *life) applyInstance(version string) {
-	l.home.Apply(rig.Secret("given", "password", marker+"-password", "username", "git"), rig.Resource(rig.InstanceKind.Kind, "name: main", "version: "+version+
+	l.home.Apply(rig.Secret("given", "password", password, "username", "git"), rig.Resource(rig.InstanceKind.Kind, "name: main", "version: "+version+
 		", admin: {passwordSecretRef: {name: given, key: password}}, accounts: [{name: ci, token: {secretName: ci}}]"+
 		", repositories: [{url: 'https://git.example.com/apps.git', secretRef: {name: given}}], components: {applicationSet: {enabled: false}, notifications: {enabled: false}}"))
 }
@@ -80,7 +83,7 @@ func (l *life) connect() {
 
 func (l *life) register() {
 	l.connect()
-	l.home.Apply(rig.Remote("canary", ""))
+	l.home.Apply(rig.Remote("canary", "", "kubeconfigSecret: {name: for-tools}"))
 	// Only the first gets the account's plain name.
 	rig.Becomes(l, "the canary having an account", true, func() bool { return l.Target.In(l, "kube-system").Exists(manifest.ServiceAccount, "argocd-manager") })
 	l.home.Apply(rig.Remote("prod", "", "credential: {mode: ExpiringToken}"))

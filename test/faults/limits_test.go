@@ -40,17 +40,19 @@ func TestWhatIsPastALimitIsRefusedWithin512MiB(t *testing.T) {
 	workload := func(helm string) string { return clusters(1) + rig.Workload("selector: {}", helmApp(helm)) }
 	const swells = "more than 1 MiB"
 	for name, test := range map[string]struct{ file, want string }{
-		"201 apps":                {rig.Workload("selector: {}", apps(201)...), "200"},
+		"201 apps":                {rig.Workload("selector: {}", apps(201)...), "at most 200 items"},
 		"10,200 Applications":     {clusters(51) + rig.Workload("selector: {}", apps(200)...), "the limit is 10000"},
 		"large values":            {workload("valuesObject: {a: " + strings.Repeat("x", 65<<10) + "}"), "the limit is 65536"},
 		"deep values":             {workload("valuesObject: " + strings.Repeat("{a: ", 4000) + "b" + strings.Repeat("}", 4000)), swells},
 		"many variables":          {workload("valuesObject: {a: '" + strings.Repeat("${cluster.vars.a}", 60_000) + "'}"), "more than 256 KiB"},
+		"a deep list":             {workload("valuesObject: " + strings.Repeat("{a: ", 400) + "[" + strings.Repeat("1,", 20_000) + "]" + strings.Repeat("}", 400)), swells},
 		"aliases in values":       {workload(fmt.Sprintf("values: %q", aliasBomb(20_000)+"d: ${cluster.name}")), swells},
 		"aliases in a patch":      {rig.Instance(fmt.Sprintf("patches: [{target: {kind: Service}, patch: %q}]", aliasBomb(20_000))), swells},
 		"aliases in a kubeconfig": {clusters(1) + rig.Connection("c0", "apiVersion: v1\nkind: Config\nclusters: []\n"+aliasBomb(200_000)), swells},
 		"aliases in the file":     {aliasBomb(200_000), swells},
 	} {
-		command := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -d 524288 && exec "$0" render --namespace=argocd --filename=-`, plugin)
+		// The limit on processor time only ends a run that has failed.
+		command := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -d 524288 && ulimit -t 60 && exec "$0" render --namespace=argocd --filename=-`, plugin)
 		if !strings.Contains(test.file, rig.InstanceKind.Kind) {
 			test.file += "\n---\n" + rig.Instance()
 		}

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,9 +26,11 @@ type snapshot map[string]string
 
 var (
 	// counted names end in a number that a retry may raise.
-	counted = regexp.MustCompile(`(-ledger|-token)-\d+$`)
+	counted = regexp.MustCompile(`(-ledger)-\d+$`)
 	// generated are keys whose values are made up, or are times.
-	generated = regexp.MustCompile(`^(admin\.password.*|server\.secretkey|auth|token|config|accounts\..*\.tokens)$`)
+	generated = regexp.MustCompile(`^(admin\.password.*|server\.secretkey|auth|accounts\..*\.tokens)$`)
+	// passing are the annotations that hold times, counts or digests of made-up values, and those of Kubernetes and Argo CD.
+	passing = regexp.MustCompile(`^argofleet\.io/(registration|token|config-hash)$|(kubernetes|argoproj)\.io/`)
 )
 
 func homeKinds() []schema.GroupVersionKind {
@@ -60,7 +63,11 @@ func ours(object *unstructured.Unstructured) bool {
 
 func essence(object *unstructured.Unstructured) string {
 	fields := object.Object
-	fields["metadata"] = map[string]any{"labels": object.GetLabels(), "finalizers": object.GetFinalizers(), "deleted": object.GetDeletionTimestamp() != nil}
+	annotations := manifest.Merge(object.GetAnnotations())
+	maps.DeleteFunc(annotations, func(key, _ string) bool { return passing.MatchString(key) })
+	fields["metadata"] = map[string]any{
+		"labels": object.GetLabels(), "annotations": fmt.Sprint(annotations), "finalizers": object.GetFinalizers(), "deleted": object.GetDeletionTimestamp() != nil,
+	}
 	for _, path := range [][]string{
 		{"status"}, {"operation"}, {"spec", "clusterIP"}, {"spec", "clusterIPs"},
 		// It covers the Redis password.
@@ -75,8 +82,9 @@ func essence(object *unstructured.Unstructured) string {
 	case manifest.Secret.Kind:
 		// Argo CD adds its own certificate.
 		maps.DeleteFunc(data, func(key string, _ any) bool { return strings.HasPrefix(key, "tls.") })
-		for key := range data {
-			if generated.MatchString(key) {
+		for key, value := range data {
+			text, _ := base64.StdEncoding.DecodeString(fmt.Sprint(value))
+			if data[key] = signedToken.ReplaceAllString(string(text), "token"); generated.MatchString(key) {
 				data[key] = "generated"
 			}
 		}

@@ -6,9 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/manifest"
+	"github.com/argofleet/argofleet/internal/rollout"
 	"github.com/argofleet/argofleet/test/rig"
 )
 
@@ -93,6 +96,21 @@ func TestADeletedOrEditedApplicationIsRestored(t *testing.T) {
 	home.Patch(argocd.ProjectKind, project, "spec: {sourceRepos: ['*']}")
 	home.AwaitField(argocd.ProjectKind, project, `["https://git.example.com/web.git"]`, "spec", "sourceRepos")
 	home.AwaitSilence()
+}
+
+func TestNothingIsCreatedInSomeoneElsesProjectOfTheSameName(t *testing.T) {
+	t.Parallel()
+	home := hosting(t)
+	project := rollout.ProjectName(types.NamespacedName{Namespace: home.Name, Name: "platform"})
+	home.Apply(rig.InCluster(), "{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: "+project+"}, spec: {}}")
+	home.AwaitReady(rig.ClusterKind, "local")
+	home.Apply(rig.Workload("names: [local]", app("web")))
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonConflict, project)
+
+	// This pass finds the app in the ledger, as if its Application had been deleted.
+	home.Patch(rig.WorkloadKind, "platform", "spec: {maxClusterRemovals: 1}")
+	home.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonConflict, project)
+	rig.Equal(t, "Applications", len(home.List(argocd.ApplicationKind, nil)), 0)
 }
 
 func TestABadSpecKeepsItsApplications(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -153,7 +154,7 @@ func Program(name string) (string, error) {
 	return path, nil
 }
 
-// stop fails if the operator crashed, raced, or was refused anything by its own cluster.
+// stop fails if the operator crashed, raced, logged a credential, or was refused anything by its own cluster.
 func (r *Rig) stop(keepLogs bool) error {
 	if r.Lab == nil {
 		return nil
@@ -161,13 +162,24 @@ func (r *Rig) stop(keepLogs bool) error {
 	defer r.AWS.Close()
 	var err error
 	if r.Operator != nil {
-		err = errors.Join(r.Operator.Stop(), r.CheckRBAC())
+		err = errors.Join(r.Operator.Stop(), r.CheckRBAC(), r.checkLog())
 	}
 	if keepLogs || err != nil {
 		r.Lab.KeepFiles()
 		fmt.Fprintln(os.Stderr, "The lab's logs are in", r.Lab.Dir())
 	}
 	return errors.Join(err, r.Lab.Close())
+}
+
+// credential matches signed tokens, EKS tokens and private keys.
+var credential = regexp.MustCompile(`eyJ[\w-]+\.eyJ|k8s-aws-v1\.\w|PRIVATE KEY-----`)
+
+func (r *Rig) checkLog() error {
+	text, err := r.Operator.Log()
+	if found := credential.FindString(text); found != "" {
+		return fmt.Errorf("the operator logged a credential: %.16s", found)
+	}
+	return err
 }
 
 // CheckRBAC fails if its own cluster has refused the operator anything.
