@@ -27,7 +27,8 @@ GENERATED := api config docs/api.md internal/argocd bundle bundle.Dockerfile
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
 # These tests drive the manager from outside, so it is there that the race detector belongs. The last two start it often, and do without.
-DRIVERS := ./test/operator ./test/e2e ./test/packages ./test/faults
+# They also mostly wait, so three run at once.
+DRIVERS := ./test/operator ./test/e2e ./test/faults ./test/packages
 
 .PHONY: help
 help: ## List the targets
@@ -41,41 +42,42 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 	@$(GO) build -o bin/ ./cmd/manager ./hack/demo
 	@bin/demo $(if $(filter-out 0,$(KEEP)),--keep)
 
+# Vetting is left to lint: here it would go through every dependency again.
 .PHONY: test
 test: tools contract ## Run the contract test, the unit tests, then the API-server and end-to-end tests, with the race detector
 	go build $(RACE) -o bin/manager-race ./cmd/manager
 	$(GO) build -o bin/ ./cmd/... ./hack/dist
-	go test $(RACE) $(TESTFLAGS) $$(go list ./... | grep -vF $(DRIVERS:.%=-e %))
-	$(GO) test -timeout 40m -parallel 6 $(TESTFLAGS) $(DRIVERS)
+	go test $(RACE) -vet=off $(TESTFLAGS) $$(go list ./... | grep -vF $(DRIVERS:.%=-e %))
+	$(GO) test -vet=off -timeout 40m -p 3 -parallel 6 $(TESTFLAGS) $(DRIVERS)
 
-# The test cache cannot see test/samples, which these tests build. Vetting is left to lint.
+# The test cache cannot see test/samples, which these tests build.
 .PHONY: contract
 contract: embed ## Read what the operator writes with Argo CD v2's own types and parsers
 	$(GO) test -C $(CONTRACT) -count=1 -vet=off $(TESTFLAGS) ./contract
 
 .PHONY: faults
 faults: tools build ## Inject every fault, of which make test has a sample; TESTFLAGS="-seed 2" chooses others
-	$(GO) test -count=1 -v -timeout 60m ./test/faults -all $(TESTFLAGS)
+	$(GO) test -vet=off -count=1 -v -timeout 60m ./test/faults -all $(TESTFLAGS)
 
 .PHONY: alerts
 alerts: ## Test the alert rules and the dashboard's queries; needs promtool
-	$(GO) test -tags promtool -run 'Alert|Queries' ./test/docs
+	$(GO) test -vet=off -tags promtool -run 'Alert|Queries' ./test/docs
 
 .PHONY: fuzz
 fuzz: embed ## Fuzz each parser for FUZZTIME, by default 20s
 	grep -r --include='*_test.go' -o '^func Fuzz\w*' internal | while IFS=': ' read -r file _ name; do \
-		$(GO) test -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s) "./$$(dirname "$$file")" || exit; \
+		$(GO) test -vet=off -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s) "./$$(dirname "$$file")" || exit; \
 	done
 
 .PHONY: bench
 bench: tools build ## Measure the running operator
-	$(GO) test -run '^$$' -bench . -benchtime 1x -timeout 60m $(TESTFLAGS) ./test/bench
+	$(GO) test -vet=off -run '^$$' -bench . -benchtime 1x -timeout 60m $(TESTFLAGS) ./test/bench
 
 # The tools are built first, so that SUDO=1 makes root run the tests and build nothing but argocd-v2.
 .PHONY: e2e-pods
 e2e-pods: tools ## Test the operator and Argo CD as real pods; needs root or SUDO=1, and .ci/install-pod-tools
 	$(MAKE) --no-print-directory dist PLATFORMS=$(THIS_PLATFORM)
-	$(GO) test -tags pods -count=1 -v -timeout 40m $(if $(filter-out 0,$(SUDO)),-exec "$(AS_ROOT)") $(TESTFLAGS) ./test/pods
+	$(GO) test -vet=off -tags pods -count=1 -v -timeout 40m $(if $(filter-out 0,$(SUDO)),-exec "$(AS_ROOT)") $(TESTFLAGS) ./test/pods
 
 .PHONY: build
 build: embed ## Build bin/manager and bin/kubectl-argofleet; RELEASES="v3.5.13" embeds more of Argo CD's, from MANIFESTS_URL if set

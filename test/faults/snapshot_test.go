@@ -30,7 +30,7 @@ var (
 	// generated are keys whose values are made up, or are times.
 	generated = regexp.MustCompile(`^(admin\.password.*|server\.secretkey|auth|accounts\..*\.tokens)$`)
 	// passing are the annotations that hold times, counts or digests of made-up values, and those of Kubernetes and Argo CD.
-	passing = regexp.MustCompile(`^argofleet\.io/(registration|token|config-hash)$|(kubernetes|argoproj)\.io/`)
+	passing = regexp.MustCompile(`^argofleet\.io/(registration|token|.*-hash)$|(kubernetes|argoproj)\.io/`)
 )
 
 func homeKinds() []schema.GroupVersionKind {
