@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,10 @@ import (
 // randomSpecs returns the three resources. Some are wrong, unless valid is true.
 func (l *life) randomSpecs(dice *rand.Rand, valid bool) []string {
 	pick := func(choices ...string) string { return choices[dice.IntN(len(choices))] }
+	// Server-side apply turns a map that it has emptied into null, which a schema refuses. So it is left out instead.
+	given := func(fields ...string) string {
+		return strings.Join(slices.DeleteFunc(fields, func(field string) bool { return field == "" }), ", ")
+	}
 	wrong := func(field string) string {
 		if valid || dice.IntN(4) > 0 {
 			return "suspend: false"
@@ -23,11 +28,11 @@ func (l *life) randomSpecs(dice *rand.Rand, valid bool) []string {
 		return fmt.Sprintf(`{name: %s, namespace: canary, source: {repoURL: %q, path: %s/%[1]s}, %[4]s}`, name, l.Git.URL("apps"), pick("v1", "v2"), fields)
 	}
 	return []string{
-		rig.Instance(pick("scope: Cluster", "scope: Namespace"), pick("config: {}", "config: {a: b}", "config: {dex.config: 'connectors: []'}"),
-			pick("accounts: []", "accounts: [{name: ci, token: {secretName: ci}}]"), pick("params: {}", "params: {server.insecure: 'true'}"),
-			"components: {applicationSet: {enabled: false}, notifications: {enabled: "+pick("true", "false")+"}}", wrong("rbac: {policy: nonsense}")),
-		rig.Remote("canary", pick("", "env: dev"), pick("displayName: first", "displayName: second"), pick("vars: {}", "vars: {a: b}"),
-			pick("credential: {mode: LongLivedToken}", "credential: {mode: ExpiringToken}"), wrong("suspend: true")),
+		rig.Instance(given(pick("scope: Cluster", "scope: Namespace"), pick("", "config: {a: b}", "config: {dex.config: 'connectors: []'}"),
+			pick("accounts: []", "accounts: [{name: ci, token: {secretName: ci}}]"), pick("", "params: {server.insecure: 'true'}"),
+			"components: {applicationSet: {enabled: false}, notifications: {enabled: "+pick("true", "false")+"}}", wrong("rbac: {policy: nonsense}"))),
+		rig.Remote("canary", pick("", "env: dev"), given(pick("displayName: first", "displayName: second"), pick("", "vars: {a: b}"),
+			pick("credential: {mode: LongLivedToken}", "credential: {mode: ExpiringToken}"), wrong("suspend: true"))),
 		rig.Resource(rig.WorkloadKind.Kind, "name: platform", "instanceRef: {name: main}, clusters: {selector: {}}, deletionPolicy: Delete, "+
 			wrong("dependsOn: [{name: missing}]")+", apps: ["+app("db", pick("", "syncPolicy: {syncOptions: [ServerSideApply=true]}"))+pick("", ", "+app("web", pick("", "dependsOn: [db]")))+"]"),
 	}

@@ -25,8 +25,8 @@ import (
 type snapshot map[string]string
 
 var (
-	// counted names end in a number that a retry may raise.
-	counted = regexp.MustCompile(`(-ledger)-\d+$`)
+	// counted names end in a number that a retry or a rotation may raise.
+	counted = regexp.MustCompile(`(-ledger|-(anchor|token)-\w+)-\d+$`)
 	// generated are keys whose values are made up, or are times.
 	generated = regexp.MustCompile(`^(admin\.password.*|server\.secretkey|auth|accounts\..*\.tokens)$`)
 	// passing are the annotations that hold times, counts or digests of made-up values, and those of Kubernetes and Argo CD.
