@@ -160,6 +160,8 @@ func restartingServers(l *life) fault {
 		for _, cluster := range []*rig.Cluster{l.Management, l.Target} {
 			rig.Must(l, cluster.StartAPIServer(l.Context()))
 		}
+		// After a comparison that failed, Argo CD takes up to three minutes to look again.
+		defer time.AfterFunc(time.Minute, rig.Progress).Stop()
 		step.await()
 	}
 }

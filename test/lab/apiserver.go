@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"k8s.io/client-go/kubernetes"
+	"time"
 )
 
 const (
@@ -55,6 +56,8 @@ func (c *Cluster) StartAPIServer(ctx context.Context) (err error) {
 	if c.apiServer != nil {
 		return nil
 	}
+	began := time.Now()
+	defer func() { c.startUps = append(c.startUps, span{began, time.Now()}) }()
 	c.apiServer, err = c.lab.startReady(ctx, c.apiServerCommand(), func(ctx context.Context) error {
 		return c.client.Discovery().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
 	})

@@ -68,9 +68,17 @@ func (c *Cluster) Writes() ([]Write, error) {
 }
 
 // Forbidden lists, in order, every request that was answered 403, reads too.
+// It leaves out those of an API server that is starting, which refuses everyone until it has read its roles.
 func (c *Cluster) Forbidden() ([]Write, error) {
-	return c.audit.read(c.path(auditLogFile), isForbidden)
+	c.mu.Lock()
+	startUps := c.startUps
+	c.mu.Unlock()
+	return c.audit.read(c.path(auditLogFile), func(w Write) bool {
+		return isForbidden(w) && !slices.ContainsFunc(startUps, func(s span) bool { return w.Time.After(s.from) && w.Time.Before(s.to) })
+	})
 }
+
+type span struct{ from, to time.Time }
 
 func isWrite(w Write) bool {
 	isLease := w.Group == "coordination.k8s.io" && w.Resource == "leases"

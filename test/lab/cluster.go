@@ -43,6 +43,7 @@ type Cluster struct {
 
 	mu        sync.Mutex
 	apiServer *process
+	startUps  []span
 	hasNodes  bool
 }
 
