@@ -19,7 +19,7 @@ jobs:
       with:
         path: ~/.cache/argofleet/tools
         key: tools-${{ runner.os }}-${{ hashFiles('hack/tools/*/go.sum', 'hack/toolbox/catalog.go') }}
-    # .ci/install-pod-tools takes the kubelet from conda-forge.
+    # .ci/run takes Kubernetes from conda-forge.
     - uses: mamba-org/setup-micromamba@v2
       with:
         init-shell: none

@@ -1,18 +1,23 @@
 package toolbox
 
 import (
+	"bytes"
 	"context"
-	"debug/buildinfo"
 	"os"
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 )
 
 const versionTimeout = 5 * time.Second
 
-var versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+(-[\w.-]+)?`)
+var (
+	versionPattern = regexp.MustCompile(`\d+\.\d+\.\d+(-[\w.-]+)?`)
+	// accepted holds the programs that passed, because the lab asks again for each cluster that it starts.
+	accepted sync.Map
+)
 
 // installed looks on PATH for the program at exactly the pinned version.
 func (p pin) installed(ctx context.Context) (string, bool) {
@@ -23,19 +28,35 @@ func (p pin) installed(ctx context.Context) (string, bool) {
 	if err != nil {
 		return "", false
 	}
+	key := [2]string{path, p.version}
+	if _, ok := accepted.Load(key); ok {
+		return path, true
+	}
 	// Wrappers and version managers may call a server or download something, and may
 	// pick another version next time. Only the program itself is asked.
-	if info, err := buildinfo.ReadFile(path); err != nil || info.Path != p.pkg {
+	if !builtFrom(path, p.pkg) || p.versionOf(ctx, path) != strings.TrimPrefix(p.version, "v") {
 		return "", false
 	}
+	accepted.Store(key, true)
+	return path, true
+}
+
+// builtFrom looks for Go's record of the main package. debug/buildinfo cannot
+// read conda-forge's programs, whose ELF headers were rewritten.
+func builtFrom(path, pkg string) bool {
+	program, err := os.ReadFile(path)
+	return err == nil && bytes.Contains(program, []byte("path\t"+pkg+"\n"))
+}
+
+func (p pin) versionOf(ctx context.Context, path string) string {
 	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, path, p.versionArgs...)
 	cmd.Env = []string{"KUBECONFIG=" + os.DevNull, "HOME=" + os.TempDir()}
 	cmd.WaitDelay = time.Second
 	output, err := cmd.Output()
-	if err != nil || versionPattern.FindString(string(output)) != strings.TrimPrefix(p.version, "v") {
-		return "", false
+	if err != nil {
+		return ""
 	}
-	return path, true
+	return versionPattern.FindString(string(output))
 }
