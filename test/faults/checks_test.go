@@ -2,8 +2,11 @@ package faults
 
 import (
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,16 +22,31 @@ var signedToken = regexp.MustCompile(`eyJ[\w.-]+`)
 
 // checkPublished holds at any moment: a token that Argo CD can see works.
 func (l *life) checkPublished() error {
-	var secrets corev1.SecretList
-	if err := l.Management.Client.List(l.Context(), &secrets, client.InNamespace(homeName), client.MatchingLabels(argocd.ClusterSecretLabels())); err != nil {
+	var published, issued corev1.SecretList
+	if err := errors.Join(
+		l.Management.Client.List(l.Context(), &published, client.InNamespace(homeName), client.MatchingLabels(argocd.ClusterSecretLabels())),
+		l.Target.Client.List(l.Context(), &issued, client.InNamespace("kube-system")),
+	); err != nil {
 		return err
 	}
-	for _, secret := range secrets.Items {
-		if cluster, _ := argocd.ReadCluster(&secret); cluster.Server != argocd.InClusterServer && l.Target.Try(l, cluster.Config.BearerToken, "prod") != rig.Allowed {
+	for _, secret := range published.Items {
+		switch cluster, _ := argocd.ReadCluster(&secret); {
+		case cluster.Server == argocd.InClusterServer:
+		case revoked(cluster.Config.BearerToken, issued.Items):
+			return fmt.Errorf("the token in Secret %s has been revoked", secret.Name)
+		case l.Target.Try(l, cluster.Config.BearerToken, "prod") != rig.Allowed:
 			return fmt.Errorf("the token in Secret %s does not work", secret.Name)
 		}
 	}
 	return nil
+}
+
+// revoked goes by the Secret that a token names, because an API server accepts one for ten seconds longer.
+func revoked(token string, issued []corev1.Secret) bool {
+	_, rest, _ := strings.Cut(token, ".")
+	encoded, _, _ := strings.Cut(rest, ".")
+	claims, _ := base64.RawURLEncoding.DecodeString(encoded)
+	return !slices.ContainsFunc(issued, func(secret corev1.Secret) bool { return strings.Contains(string(claims), strconv.Quote(secret.Name)) })
 }
 
 // noteCredentials remembers what the operator has made up itself.
