@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/credentials/endpointcreds"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/smithy-go"
@@ -23,6 +24,9 @@ func ownIdentityExplainer(provider aws.CredentialsProvider) func(error) *Error {
 		return explainIRSA
 	case aws.IsCredentialsProvider(provider, (*endpointcreds.Provider)(nil)):
 		return explainPodIdentity
+	case aws.IsCredentialsProvider(provider, credentials.StaticCredentialsProvider{}):
+		// Keys are always at hand, so only the call's deadline can have ended the wait for them.
+		return request{action: "signing in", subject: "an access key"}.explain
 	}
 	return func(error) *Error {
 		return errorf(NoIdentity, "the operator has no AWS identity; give its ServiceAccount a role by IRSA or Pod Identity, or set credentialsSecretRef")

@@ -82,10 +82,13 @@ func TestACallToASilentServerEnds(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-release }))
 	defer server.Close()
 	defer close(release)
-	w := newWorld(t)
-	w.timeout = 200 * time.Millisecond
-	t.Setenv("AWS_ENDPOINT_URL_EKS", server.URL)
-	t.Setenv("AWS_ENDPOINT_URL_STS", server.URL)
-	wantProblem(t, w.describeMain(t, w.ann()), Failed, "in time")
-	wantProblem(t, w.describeMain(t, Identity{Region: own.Region, RoleARN: opsRole}), Failed, "in time")
+	// The shorter one has passed before the credentials are read.
+	for _, timeout := range []time.Duration{200 * time.Millisecond, time.Nanosecond} {
+		w := newWorld(t)
+		w.timeout = timeout
+		t.Setenv("AWS_ENDPOINT_URL_EKS", server.URL)
+		t.Setenv("AWS_ENDPOINT_URL_STS", server.URL)
+		wantProblem(t, w.describeMain(t, w.ann()), Failed, "in time")
+		wantProblem(t, w.describeMain(t, Identity{Region: own.Region, RoleARN: opsRole}), Failed, "in time")
+	}
 }
