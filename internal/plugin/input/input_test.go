@@ -85,6 +85,20 @@ func TestWhatAnAPIServerWouldRefuseIsNamedByLineAndField(t *testing.T) {
 	}
 }
 
+func TestASecretsMetadataIsJudgedToo(t *testing.T) {
+	for metadata, want := range map[string]string{
+		"":                              "metadata.name: name or generateName is required",
+		"{name: Prod}":                  "metadata.name: a lowercase RFC 1123 subdomain",
+		"{name: a, namespace: a.b}":     "metadata.namespace: must not contain dots",
+		"{name: a, labels: {env: a b}}": "metadata.labels: a valid label must be",
+	} {
+		documents, findings := read(t, "apiVersion: v1\nkind: Secret\nmetadata: "+metadata)
+		if len(documents) > 0 || len(findings) != 1 || findings[0].Line != 3 || !strings.Contains(findings[0].String(), want) {
+			t.Errorf("with %q: got %d documents and %v, want %q", metadata, len(documents), findings, want)
+		}
+	}
+}
+
 func TestListsAnchorsAndWhatKubectlGetPrintsAreRead(t *testing.T) {
 	documents, findings := read(t, `{apiVersion: v1, kind: List, items: [
   &first {apiVersion: argofleet.io/v1alpha1, kind: ArgoCDInstance, metadata: {name: a, uid: u}, spec: {version: v3.2, scope: null}, status: {any: 1}},

@@ -107,6 +107,10 @@ func (r *reader) readObject(document *Document, value any) {
 			r.readObject(&Document{File: document.File, offset: document.offset, node: node}, item)
 		}
 	case kind == manifest.Secret || kind.Group == v1alpha1.GroupVersion.Group || (validators()[kind.Kind] != nil && !strings.Contains(kind.Group, ".")):
+		// A null would keep the namespace from being set.
+		if fields["metadata"] == nil {
+			delete(fields, "metadata")
+		}
 		if object.GetNamespace() == "" {
 			object.SetNamespace(r.namespace)
 		}
@@ -146,6 +150,9 @@ func (d *Document) decodeSecret(object *unstructured.Unstructured) Findings {
 	}
 	if err != nil {
 		return Findings{d.Refuse("", err.Error()+"; a Secret has base64 in data, and quoted text in stringData")}
+	}
+	if findings := d.refuseAll(validateMetadata(&secret.ObjectMeta)); len(findings) > 0 {
+		return findings
 	}
 	secret.Data = manifest.Merge(secret.Data)
 	for key, value := range secret.StringData {

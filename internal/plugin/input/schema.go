@@ -90,9 +90,7 @@ func (v *validator) decode(document *Document, object *unstructured.Unstructured
 		findings.Add(document.Refuse(path, v.explainUnknown(path)))
 	}
 	defaulting.PruneNonNullableNullsWithoutDefaults(object.Object, v.structure)
-	for _, problem := range v.validate(cmp.Or(metadata, &metav1.ObjectMeta{}), object.Object) {
-		findings.Add(document.Refuse(strings.TrimPrefix(problem.Field, "<nil>"), explain(problem)))
-	}
+	findings.Add(document.refuseAll(v.validate(cmp.Or(metadata, &metav1.ObjectMeta{}), object.Object))...)
 	if len(findings) > 0 {
 		slices.SortFunc(findings, func(a, b Finding) int {
 			return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))
@@ -115,7 +113,18 @@ func (v *validator) validate(metadata *metav1.ObjectMeta, fields map[string]any)
 	if len(problems) == 0 && metadata.Name != "" {
 		problems, _ = v.rules.Validate(context.Background(), nil, v.structure, fields, nil, celconfig.RuntimeCELCostBudget)
 	}
-	return append(problems, metavalidation.ValidateObjectMeta(metadata, true, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))...)
+	return append(problems, validateMetadata(metadata)...)
+}
+
+func validateMetadata(metadata *metav1.ObjectMeta) field.ErrorList {
+	return metavalidation.ValidateObjectMeta(metadata, true, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
+}
+
+func (d *Document) refuseAll(problems field.ErrorList) (findings Findings) {
+	for _, problem := range problems {
+		findings.Add(d.Refuse(strings.TrimPrefix(problem.Field, "<nil>"), explain(problem)))
+	}
+	return findings
 }
 
 // explain leaves out the value, which is on the line that is named, and may be a URL with a password.
