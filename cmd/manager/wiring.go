@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -89,9 +88,10 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	if err != nil {
 		return err
 	}
-	if err := index.AddInstanceRefs(ctx, mgr.GetFieldIndexer()); meta.IsNoMatchError(err) {
-		return fmt.Errorf("argofleet's CRDs are not installed; apply config/crd: %w", err)
-	} else if err != nil {
+	if err := awaitKinds(ctx, mgr.GetRESTMapper()); err != nil {
+		return err
+	}
+	if err := index.AddInstanceRefs(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
 	}
 	live, aws := watchedOnly{direct, options.watchNamespaces}, eks.NewService()

@@ -4,10 +4,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -116,4 +118,20 @@ func (l *life) checkSecrecy() {
 			}
 		}
 	}
+}
+
+// checkStartOnBusyServer refuses the first request to each address, which random refusals seldom hit.
+func (l *life) checkStartOnBusyServer() {
+	rig.Must(l, l.Operator.Stop())
+	var asked sync.Map
+	defer l.own.Intercept(nil)
+	l.own.Intercept(func(response http.ResponseWriter, request *http.Request, server http.Handler) {
+		if _, again := asked.LoadOrStore(request.URL.Path, true); again {
+			server.ServeHTTP(response, request)
+		} else {
+			refuse(response, http.StatusTooManyRequests, "TooManyRequests")
+		}
+	})
+	rig.Must(l, l.Operator.Start(l.Context()))
+	l.home.AwaitPause()
 }

@@ -33,6 +33,7 @@ func TestEachStepEndsAsInACleanRunWhateverGoesWrong(t *testing.T) {
 			l.checkSecrecy()
 			if step.name == "register" {
 				l.checkRefusals()
+				l.checkStartOnBusyServer()
 			}
 			if step.name == "roll out" {
 				l.restoreBackup()

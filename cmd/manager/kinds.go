@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/argofleet/argofleet/internal/manifest"
+)
+
+// startPatience ends before the liveness probe would, as nothing answers that until the manager starts.
+const startPatience = 30 * time.Second
+
+// awaitKinds teaches the mapper the kinds that starting needs. Later lookups are retried, but these would end the process.
+func awaitKinds(ctx context.Context, mapper meta.RESTMapper) error {
+	var last error
+	err := wait.PollUntilContextTimeout(ctx, time.Second, startPatience, true, func(context.Context) (bool, error) {
+		if last = lookUp(mapper, manifest.Secret, manifest.ManagedCluster); meta.IsNoMatchError(last) {
+			return false, last
+		} else if last != nil {
+			log.FromContext(ctx).Info("waiting for the API server", "cause", last.Error())
+		}
+		return last == nil, nil
+	})
+	switch {
+	case meta.IsNoMatchError(err):
+		return fmt.Errorf("argofleet's CRDs are not installed; apply config/crd: %w", err)
+	case err != nil:
+		return fmt.Errorf("asking the API server for its kinds: %w", last)
+	}
+	return nil
+}
+
+// lookUp learns the whole API group of each kind.
+func lookUp(mapper meta.RESTMapper, kinds ...schema.GroupVersionKind) error {
+	for _, kind := range kinds {
+		if _, err := mapper.RESTMapping(kind.GroupKind(), kind.Version); err != nil {
+			return err
+		}
+	}
+	return nil
+}
