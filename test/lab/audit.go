@@ -52,6 +52,8 @@ type Write struct {
 	Code int
 	// DryRun is true of a request that asked only whether it would succeed.
 	DryRun bool
+	// KindGoing is true of a create that was refused because its CRD is being deleted.
+	KindGoing bool
 	// Time is when the request arrived.
 	Time time.Time
 }
@@ -68,7 +70,8 @@ func (c *Cluster) Writes() ([]Write, error) {
 }
 
 // Forbidden lists, in order, every request that was answered 403, reads too.
-// It leaves out those of an API server that is starting, which refuses everyone until it has read its roles.
+// It leaves out those of an API server that is starting, which refuses everyone until it has read its roles,
+// and creates of a kind whose CRD is being deleted. No role would prevent either.
 func (c *Cluster) Forbidden() ([]Write, error) {
 	c.mu.Lock()
 	startUps := c.startUps
@@ -90,12 +93,15 @@ type auditEvent struct {
 	Verb, UserAgent, RequestURI string
 	User                        struct{ Username string }
 	ObjectRef                   struct{ APIGroup, Resource, Subresource, Namespace, Name string }
-	ResponseStatus              struct{ Code int }
 	RequestReceivedTimestamp    time.Time
+	ResponseStatus              struct {
+		Code    int
+		Message string
+	}
 }
 
 func isForbidden(w Write) bool {
-	return w.Code == http.StatusForbidden
+	return w.Code == http.StatusForbidden && !w.KindGoing
 }
 
 // auditLog parses each line once. Tests poll it, and it grows to many megabytes.
@@ -139,7 +145,8 @@ func (e *auditEvent) write() Write {
 		Group: e.ObjectRef.APIGroup, Resource: e.ObjectRef.Resource, Subresource: e.ObjectRef.Subresource,
 		Namespace: e.ObjectRef.Namespace, Name: e.ObjectRef.Name,
 		Code: e.ResponseStatus.Code, Time: e.RequestReceivedTimestamp,
-		DryRun: strings.Contains(e.RequestURI, "dryRun=All"),
+		DryRun:    strings.Contains(e.RequestURI, "dryRun=All"),
+		KindGoing: strings.HasSuffix(e.ResponseStatus.Message, "custom resource definition is terminating"),
 	}
 	if w.Resource == "" {
 		w.Resource, _, _ = strings.Cut(e.RequestURI, "?")

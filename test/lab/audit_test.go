@@ -15,6 +15,7 @@ const auditSample = `{"verb":"patch","user":{"username":"ann"},"userAgent":"mana
 {"verb":"list","user":{"username":"bob"},"objectRef":{"resource":"pods"},"responseStatus":{"code":200}}
 {"verb":"get","user":{"username":"bob"},"requestURI":"/metrics?x=1","responseStatus":{"code":403}}
 {"verb":"delete","user":{"username":"bob"},"objectRef":{"resource":"secrets","namespace":"shop","name":"key"},"responseStatus":{"code":403}}
+{"verb":"create","user":{"username":"bob"},"objectRef":{"resource":"toys"},"responseStatus":{"code":403,"message":"create not allowed while custom resource definition is terminating"}}
 {"verb":"create","user":{"userna`
 
 func TestAuditLog(t *testing.T) {
@@ -29,6 +30,7 @@ func TestAuditLog(t *testing.T) {
 			Namespace: "shop", Name: "web", Code: 200, Time: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC),
 		},
 		{User: "bob", Verb: "delete", Resource: "secrets", Namespace: "shop", Name: "key", Code: 403},
+		{User: "bob", Verb: "create", Resource: "toys", Code: 403, KindGoing: true},
 	}, writes); diff != "" {
 		t.Error(diff)
 	}
