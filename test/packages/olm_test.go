@@ -71,7 +71,8 @@ func validateBundle(t *testing.T, dir string) {
 		}
 	}
 	// The operator creates Argo CD's CRDs, which no package may own. And a rule names no version, so two kinds are taken for their old ones.
-	expected := regexp.MustCompile(`permissions to create CRD|API\(s\) for horizontalpodautoscalers: \(\S+\),poddisruptionbudgets: \([^()]+\),$`)
+	// The validator names them in any order.
+	expected := regexp.MustCompile(`permissions to create CRD|API\(s\) for ((horizontalpodautoscalers|poddisruptionbudgets): \([^()]+\),){2}$`)
 	if warnings = slices.DeleteFunc(warnings, expected.MatchString); len(warnings) > 0 {
 		t.Errorf("the warnings are %q", warnings)
 	}
