@@ -18,20 +18,21 @@ const startPatience = 30 * time.Second
 
 // awaitKinds teaches the mapper the kinds that starting needs. Later lookups are retried, but these would end the process.
 func awaitKinds(ctx context.Context, mapper meta.RESTMapper) error {
-	var last error
-	err := wait.PollUntilContextTimeout(ctx, time.Second, startPatience, true, func(context.Context) (bool, error) {
-		if last = lookUp(mapper, manifest.Secret, manifest.ManagedCluster); meta.IsNoMatchError(last) {
-			return false, last
-		} else if last != nil {
-			log.FromContext(ctx).Info("waiting for the API server", "cause", last.Error())
+	var err error
+	// The last lookup's error names the cause, which the poll's own does not.
+	_ = wait.PollUntilContextTimeout(ctx, time.Second, startPatience, true, func(context.Context) (bool, error) {
+		err = lookUp(mapper, manifest.Secret, manifest.ManagedCluster)
+		answered := err == nil || meta.IsNoMatchError(err)
+		if !answered {
+			log.FromContext(ctx).Info("waiting for the API server", "cause", err.Error())
 		}
-		return last == nil, nil
+		return answered, nil
 	})
 	switch {
 	case meta.IsNoMatchError(err):
 		return fmt.Errorf("argofleet's CRDs are not installed; apply config/crd: %w", err)
 	case err != nil:
-		return fmt.Errorf("asking the API server for its kinds: %w", last)
+		return fmt.Errorf("asking the API server for its kinds: %w", err)
 	}
 	return nil
 }
