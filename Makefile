@@ -27,7 +27,7 @@ GENERATED := api config docs/api.md internal/argocd bundle bundle.Dockerfile
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
 # These tests drive the manager from outside, so it is there that the race detector belongs. The last two start it often, and do without.
-# They also mostly wait, so three run at once.
+# Two run at once. With three on two cores, a first install can outlast the patience of a test.
 DRIVERS := ./test/operator ./test/e2e ./test/faults ./test/packages
 
 .PHONY: help
@@ -48,7 +48,7 @@ test: tools contract ## Run the contract test, the unit tests, then the API-serv
 	go build $(RACE) -o bin/manager-race ./cmd/manager
 	$(GO) build -o bin/ ./cmd/... ./hack/dist
 	go test $(RACE) -vet=off $(TESTFLAGS) $$(go list ./... | grep -vF $(DRIVERS:.%=-e %))
-	$(GO) test -vet=off -timeout 40m -p 3 -parallel 6 $(TESTFLAGS) $(DRIVERS)
+	$(GO) test -vet=off -timeout 40m -p 2 -parallel 6 $(TESTFLAGS) $(DRIVERS)
 
 # The test cache cannot see test/samples, which these tests build.
 .PHONY: contract
