@@ -23,7 +23,7 @@ linters:
       - (*github.com/argofleet/argofleet/internal/cluster/registration.world).unregister
     funlen: {lines: 60, statements: 45}
     lll: {line-length: 120, tab-width: 4}
-    # Imports point down the picture in docs/architecture.md. Of two prefixes that match, the longer decides.
+    # Imports point down the picture in docs/contributing/architecture.md. Of two prefixes that match, the longer decides.
     depguard:
       rules:
         product:

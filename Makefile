@@ -27,7 +27,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST = $(GO) run ./hack/dist --version="$(VERSION)" --date="$(DATE)" --registry="$(REGISTRY)" --email="$(EMAIL)" --service-id="$(SERVICE_ID)" --images="$(IMAGES)"
 THIS_PLATFORM = $(shell go env GOOS)/$(shell go env GOARCH)
 
-GENERATED := api config docs/api.md internal/argocd bundle bundle.Dockerfile
+GENERATED := api config docs/reference/api.md internal/argocd bundle bundle.Dockerfile
 # The contract test has its own module, because Argo CD v2 needs older Kubernetes libraries.
 CONTRACT := hack/tools/argocd-v2
 # These tests drive the manager from outside. A rig that sets Race gets one that has the race detector.
@@ -74,7 +74,7 @@ faults: tools build ## Inject every fault, of which make test has a sample; TEST
 	$(GO) test -vet=off -count=1 -v -timeout 60m ./test/faults -all $(TESTFLAGS)
 
 .PHONY: e2e-upgrade
-e2e-upgrade: tools build ## Upgrade Argo CD under running workloads; needs another Argo CD, as in docs/lab.md
+e2e-upgrade: tools build ## Upgrade Argo CD under running workloads; needs another Argo CD, as in docs/contributing/lab.md
 	$(GO) test -vet=off -tags upgrade -count=1 -v -timeout 20m -run TestUpgradeOfArgoCD $(TESTFLAGS) ./test/e2e
 
 .PHONY: alerts
@@ -102,7 +102,7 @@ build: embed ## Build bin/manager and bin/kubectl-argofleet; RELEASES="listed v3
 	$(GO) build -o bin/ ./cmd/...
 
 .PHONY: dist
-dist: programs ## Write every package to dist; VERSION, REGISTRY, PLATFORMS and more are in docs/releasing.md
+dist: programs ## Write every package to dist; VERSION, REGISTRY, PLATFORMS and more are in docs/contributing/releasing.md
 	$(DIST) write
 
 .PHONY: publish
@@ -132,10 +132,10 @@ generate: embed ## Write the CRDs, the manager's role, the deep-copy functions, 
 	$(call tool,controller-gen) crd paths=./api/... output:crd:dir=config/crd/bases
 	sed -E -i.bak -f hack/variables.sed config/crd/bases/*.yaml && rm config/crd/bases/*.bak
 	$(call tool,controller-gen) rbac:roleName=manager paths=./controllers/... paths=./internal/... output:rbac:dir=config/rbac
-	$(call tool,crd-ref-docs) --log-level=error --config=hack/api-reference.yaml --source-path=api --max-depth=20 --renderer=markdown --output-path=docs/api.md
+	$(call tool,crd-ref-docs) --log-level=error --config=hack/api-reference.yaml --source-path=api --max-depth=20 --renderer=markdown --output-path=docs/reference/api.md
 	@# It links to aliases, for which it writes no section.
 	sed -E -i.bak -e "s/\[($$(sed -nE 's/^type (.*) = string$$/\1/p' api/v1alpha1/*.go | paste -sd '|' -))\]\(#[a-z]+\)/string/g" \
-		-e "s/\[Switch\]\(#switch\)/boolean or variable/g" docs/api.md && rm docs/api.md.bak
+		-e "s/\[Switch\]\(#switch\)/boolean or variable/g" docs/reference/api.md && rm docs/reference/api.md.bak
 	$(DIST) bundle
 
 .PHONY: verify

@@ -1,5 +1,5 @@
 # A production rollout. The canary is measured against the rest of the fleet, and undone by itself if it does worse.
-# Production then waits for a person and for office hours. docs/gates.md explains each part.
+# Production then waits for a person and for office hours. docs/reference/gates.md explains each part.
 #
 # Put your own addresses in, and create the two Secrets:
 #   kubectl -n argocd create secret generic prometheus --from-literal=token=...

@@ -20,7 +20,7 @@ const (
 	// OtherVariables names all three, for a message.
 	OtherVariables = ArgoCDVariable + ", " + ManifestsVariable + " and " + HelmVariable
 
-	seeOther = `see "Another Argo CD" in docs/lab.md`
+	seeOther = `see "Another Argo CD" in docs/contributing/lab.md`
 )
 
 // MetricsAddressVariable is what the lab's patch makes the application controller read.

@@ -9,10 +9,10 @@ import (
 )
 
 func TestThePictureOfTheTreeHasEveryFolder(t *testing.T) {
-	picture := matches("(?s)```text(.*?)```", read(t, "docs/architecture.md"))[0]
+	picture := matches("(?s)```text(.*?)```", read(t, "docs/contributing/architecture.md"))[0]
 	for _, file := range glob("cmd/*/*.go", "controllers/*/*.go", "internal/*/*.go", "internal/*/*/*.go") {
 		if folder := path.Dir(file); !strings.Contains(picture, path.Base(folder)+"/") {
-			t.Fatalf("docs/architecture.md does not show %s", folder)
+			t.Fatalf("docs/contributing/architecture.md does not show %s", folder)
 		}
 	}
 }
@@ -23,13 +23,13 @@ func TestEachPathInTheArchitectureExists(t *testing.T) {
 		".", "api/v1alpha1", "internal", "internal/cli", "internal/cloud", "internal/cluster/registration",
 		"internal/delivery", "internal/delivery/gate",
 	}
-	for _, name := range matches("`((?:[\\w-]+/)+[\\w.-]+|\\w+\\.go)`", read(t, "docs/architecture.md")) {
+	for _, name := range matches("`((?:[\\w-]+/)+[\\w.-]+|\\w+\\.go)`", read(t, "docs/contributing/architecture.md")) {
 		exists := slices.ContainsFunc(roots, func(root string) bool {
 			_, err := fs.Stat(checkout, path.Join(root, name))
 			return err == nil
 		})
 		if !exists && name != "testing/synctest" {
-			t.Errorf("docs/architecture.md names %s, which does not exist", name)
+			t.Errorf("docs/contributing/architecture.md names %s, which does not exist", name)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func glob(patterns ...string) (names []string) {
 	return names
 }
 
-func pages() []string { return glob("*.md", "docs/*.md", "examples/*/README.md") }
+func pages() []string { return glob("*.md", "docs/*.md", "docs/*/*.md", "examples/*/README.md") }
 
 // matches returns the first group of each match.
 func matches(pattern, text string) (groups []string) {
@@ -40,9 +40,25 @@ func matches(pattern, text string) (groups []string) {
 	return groups
 }
 
+// links returns a page's links to files of the checkout.
+func links(t *testing.T, page string) []string { return matches(`\]\(([\w./#-]+)\)`, read(t, page)) }
+
+func TestTheIndexLeadsToEveryPage(t *testing.T) {
+	listed := append(links(t, "docs/README.md"), "README.md")
+	err := fs.WalkDir(checkout, "docs", func(name string, _ fs.DirEntry, err error) error {
+		if path.Ext(name) == ".md" && !slices.Contains(listed, strings.TrimPrefix(name, "docs/")) {
+			t.Errorf("docs/README.md has no link to %s", name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
 	for _, page := range pages() {
-		for _, link := range matches(`\]\(([\w./#-]+)\)`, read(t, page)) {
+		for _, link := range links(t, page) {
 			file, heading, _ := strings.Cut(link, "#")
 			target := path.Join(path.Dir(page), file)
 			if file == "" {
@@ -65,12 +81,11 @@ func anchors(text string) []string {
 	return headings
 }
 
-func TestEachPageReasonFlagAndMetricIsListed(t *testing.T) {
+func TestEachReasonFlagAndMetricIsListed(t *testing.T) {
 	for page, names := range map[string][]string{
-		"README.md":          glob("docs/*.md"),
-		"docs/operations.md": matches(`\bReason\w+ += "(\w+)"`, read(t, "api/v1alpha1/conditions.go")),
-		"docs/manager.md":    matches(`Var\(&o\.\w+, "([\w-]+)"`, read(t, "cmd/manager/options.go")),
-		"docs/monitoring.md": matches(`describe\("(\w+)"`, read(t, "internal/metrics/metrics.go")),
+		"docs/reference/reasons.md": matches(`\bReason\w+ += "(\w+)"`, read(t, "api/v1alpha1/conditions.go")),
+		"docs/reference/manager.md": matches(`Var\(&o\.\w+, "([\w-]+)"`, read(t, "cmd/manager/options.go")),
+		"docs/guides/monitoring.md": matches(`describe\("(\w+)"`, read(t, "internal/metrics/metrics.go")),
 	} {
 		if len(names) == 0 {
 			t.Errorf("nothing was found for %s to list", page)

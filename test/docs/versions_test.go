@@ -25,8 +25,8 @@ func TestTheManualHasTheListAndExamplesNameItsNewestRelease(t *testing.T) {
 	for _, release := range list {
 		planned := map[bool]string{true: "Planned for "}[release.EndOfLife.Planned]
 		row := fmt.Sprintf("| %s | %s%s |", release.Version, planned, release.EndOfLife.Date)
-		if !strings.Contains(read(t, "docs/lifecycle.md"), row) {
-			t.Errorf("docs/lifecycle.md lacks %s", row)
+		if !strings.Contains(read(t, "docs/reference/versions.md"), row) {
+			t.Errorf("docs/reference/versions.md lacks %s", row)
 		}
 	}
 	newest := list[len(list)-1].Version
@@ -42,8 +42,8 @@ func TestTheManualHasTheListAndExamplesNameItsNewestRelease(t *testing.T) {
 // This cannot know how an old API server estimates a rule's cost. Only applying the CRDs to one shows that.
 func TestTheCRDsUseNothingNewerThanTheOldestKubernetes(t *testing.T) {
 	floor := matches(`minKubeVersion: (\d+\.\d+)`, read(t, "config/manifests/argofleet.clusterserviceversion.yaml"))[0]
-	if !strings.Contains(read(t, "docs/install.md"), "Kubernetes "+floor+" or later") {
-		t.Errorf("docs/install.md does not ask for Kubernetes %s", floor)
+	if !strings.Contains(read(t, "docs/guides/install.md"), "Kubernetes "+floor+" or later") {
+		t.Errorf("docs/guides/install.md does not ask for Kubernetes %s", floor)
 	}
 	libraries, rules := environment.MustBaseEnvSet(version.MustParseGeneric(floor)), 0
 	check := schema.Visitor{Structural: func(node *schema.Structural) bool {

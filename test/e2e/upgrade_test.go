@@ -30,7 +30,7 @@ func TestUpgradeOfArgoCD(t *testing.T) {
 	pinned, err := toolbox.Version("argocd")
 	rig.Must(t, err)
 	if semver.Compare(lab.ArgoCDVersion(), "v3.5") < 0 {
-		t.Fatalf(`this test upgrades %s to v3.5 or later, and the lab has %s: set %s, as "Another Argo CD" in docs/lab.md says`,
+		t.Fatalf(`this test upgrades %s to v3.5 or later, and the lab has %s: set %s, as "Another Argo CD" in docs/contributing/lab.md says`,
 			pinned, lab.ArgoCDVersion(), toolbox.OtherVariables)
 	}
 	// A cluster's CRDs never go back, so the rig is its own.

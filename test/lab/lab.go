@@ -1,6 +1,6 @@
 // Package lab runs real Kubernetes control planes, Argo CD, Git and the operator
 // as processes on loopback. It needs neither root nor containers, and serves
-// both the demo and the tests. See docs/lab.md.
+// both the demo and the tests. See docs/contributing/lab.md.
 //
 // A context passed to a Start function bounds the start only. What was started
 // runs until it is stopped, the lab is closed, or this process ends.

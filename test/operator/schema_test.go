@@ -114,7 +114,7 @@ var generateName = regexp.MustCompile(`generateName: ([\w.-]+)`)
 func TestTheSchemaAcceptsEveryExample(t *testing.T) {
 	t.Parallel()
 	namespace := shared.Namespace(t)
-	for _, pattern := range []string{"../../examples/*.yaml", "../../examples/*/*.yaml", "../../config/samples/[^k]*.yaml", "../../config/manifests/examples/[^k]*.yaml", "../../README.md", "../../docs/*.md"} {
+	for _, pattern := range []string{"../../examples/*.yaml", "../../examples/*/*.yaml", "../../config/samples/[^k]*.yaml", "../../config/manifests/examples/[^k]*.yaml", "../../README.md", "../../docs/*.md", "../../docs/*/*.md"} {
 		files, err := filepath.Glob(pattern)
 		if err != nil || len(files) == 0 {
 			t.Fatalf("%s matches no file: %v", pattern, err)

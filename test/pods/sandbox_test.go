@@ -1,7 +1,7 @@
 //go:build pods && linux
 
 // Package pods tests the operator and Argo CD as real containers on a real kubelet.
-// It needs root. Run it with `make e2e-pods`, and see docs/lab.md.
+// It needs root. Run it with `make e2e-pods`, and see docs/contributing/lab.md.
 package pods
 
 import (

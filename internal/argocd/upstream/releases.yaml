@@ -1,4 +1,4 @@
-# The releases of Argo CD that any namespace may use, oldest first. docs/releasing.md says how to add one.
+# The releases of Argo CD that any namespace may use, oldest first. docs/contributing/releasing.md says how to add one.
 #
 # A minor's life ends when the third after it is released. Until someone has seen that release, the date is
 # planned: it comes from upstream's schedule, or from its habit of the first Tuesday of every third month.
