@@ -1,8 +1,9 @@
 // Package fleet is the read model: what runs where, and how it got there. It goes by nothing but what
-// the resources and their rollouts make public, and draws nothing.
+// the resources, their rollouts and their Applications make public, and draws nothing.
 //
 // Query.Read returns a tree of instances, clusters and WorkloadApps. History is one WorkloadApp's rollouts, and
-// Delivery says how far a revision has got with them. ReadParts completes a record that is too large for one object.
+// Delivery says how far a revision has got with them. Resources.Targets is each of its apps on each cluster.
+// ReadParts completes a record that is too large for one object.
 //
 // It may import api, argocd, kube and the pure packages of delivery. It reads through a client, and never writes.
 package fleet

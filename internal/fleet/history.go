@@ -36,12 +36,22 @@ type History struct {
 
 // ReadHistory reads the rollouts after the WorkloadApp was, so it has every one that the status speaks of.
 func ReadHistory(ctx context.Context, from client.Reader, workload *v1alpha1.WorkloadApp) (*History, error) {
+	records, err := listRecords(ctx, from, workload)
+	if err != nil {
+		return nil, err
+	}
+	return NewHistory(workload, records), nil
+}
+
+func listRecords(
+	ctx context.Context, from client.Reader, workload *v1alpha1.WorkloadApp,
+) ([]v1alpha1.WorkloadRollout, error) {
 	var records v1alpha1.WorkloadRolloutList
 	its := client.MatchingLabels{v1alpha1.LabelWorkload: workload.Name}
 	if err := from.List(ctx, &records, client.InNamespace(workload.Namespace), its); err != nil {
 		return nil, fmt.Errorf("listing the rollouts of WorkloadApp %s: %w", workload.Name, err)
 	}
-	return NewHistory(workload, records.Items), nil
+	return records.Items, nil
 }
 
 // NewHistory takes records in any order.

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
@@ -22,6 +23,9 @@ type Resources struct {
 	Instances map[types.NamespacedName]*v1alpha1.ArgoCDInstance
 	Clusters  map[types.NamespacedName]*v1alpha1.ManagedCluster
 	Workloads map[types.NamespacedName]*v1alpha1.WorkloadApp
+	// Records and Applications are read only for Targets. The latter has an entry for each home that has been read.
+	Records      map[types.NamespacedName]*v1alpha1.WorkloadRollout
+	Applications map[string]map[string]*argocd.Application
 	// Hidden lists the namespaces that belong with them, and that the user may not read.
 	Hidden []string
 
@@ -35,10 +39,13 @@ func NewResources() *Resources {
 		Instances: map[types.NamespacedName]*v1alpha1.ArgoCDInstance{},
 		Clusters:  map[types.NamespacedName]*v1alpha1.ManagedCluster{},
 		Workloads: map[types.NamespacedName]*v1alpha1.WorkloadApp{},
+		Records:   map[types.NamespacedName]*v1alpha1.WorkloadRollout{},
+
+		Applications: map[string]map[string]*argocd.Application{},
 	}
 }
 
-// Add replaces any of the same name, and ignores other kinds.
+// Add replaces any of the same name, and ignores other kinds, and an Application whose home has no entry.
 func (r *Resources) Add(object runtime.Object) {
 	switch resource := object.(type) {
 	case *v1alpha1.ArgoCDInstance:
@@ -47,6 +54,12 @@ func (r *Resources) Add(object runtime.Object) {
 		r.Clusters[manifest.Key(resource)] = resource
 	case *v1alpha1.WorkloadApp:
 		r.Workloads[manifest.Key(resource)] = resource
+	case *v1alpha1.WorkloadRollout:
+		r.Records[manifest.Key(resource)] = resource
+	case *argocd.Application:
+		if home := r.Applications[resource.Namespace]; home != nil {
+			home[resource.Name] = resource
+		}
 	}
 }
 
@@ -83,12 +96,14 @@ func (r *Resources) ListPermitted(ctx context.Context, from client.Reader, names
 
 // Sorted returns a map's values in the order of their namespaces and names.
 func Sorted[T any](byKey map[types.NamespacedName]T) []T {
-	keys := slices.SortedFunc(maps.Keys(byKey), func(a, b types.NamespacedName) int {
-		return slices.Compare([]string{a.Namespace, a.Name}, []string{b.Namespace, b.Name})
-	})
+	keys := slices.SortedFunc(maps.Keys(byKey), compareKeys)
 	values := make([]T, len(keys))
 	for i, key := range keys {
 		values[i] = byKey[key]
 	}
 	return values
+}
+
+func compareKeys(a, b types.NamespacedName) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 }

@@ -24,6 +24,9 @@ func describeCause(spec *v1alpha1.WorkloadRolloutSpec) string {
 	}
 }
 
+// Brief names a few revisions, as a rollout's status does.
+func Brief(revisions []v1alpha1.ResolvedRevision) string { return brief(revisions, nil) }
+
 // brief names a few revisions, first those that differ from earlier ones.
 func brief(revisions []v1alpha1.ResolvedRevision, earlier map[string]string) string {
 	var moved, others []string

@@ -1,0 +1,174 @@
+package fleet
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/delivery/health"
+	"github.com/argofleet/argofleet/internal/delivery/plan"
+	"github.com/argofleet/argofleet/internal/delivery/render"
+	"github.com/argofleet/argofleet/internal/delivery/rollout"
+	"github.com/argofleet/argofleet/internal/kube/names"
+)
+
+// noTimeout leaves it to the operator to say when an app has taken too long. It notes that on the Application.
+const noTimeout = 100 * 365 * 24 * time.Hour
+
+// judge says how the targets of one WorkloadApp are doing.
+type judge struct {
+	history *History
+	// assessor is nil unless the Applications have been read.
+	assessor *health.Assessor
+	// reported holds status.blocked, by cluster and app.
+	reported map[[2]string]v1alpha1.Blocked
+	// allReported is true if every target that is unhealthy is among those.
+	allReported bool
+}
+
+func newJudge(r *Resources, workload *v1alpha1.WorkloadApp, now time.Time) *judge {
+	j := &judge{history: r.History(workload), reported: map[[2]string]v1alpha1.Blocked{}}
+	if applications, read := r.Applications[r.Home(workload)]; read {
+		j.assessor = &health.Assessor{
+			Plan: &plan.Plan{Now: now}, Home: r.Home(workload), Clusters: r.clustersOf(workload.Instance()),
+			Find: func(name string) *argocd.Application { return applications[name] },
+		}
+	}
+	blocked := workload.Status.Blocked
+	for _, entry := range blocked {
+		j.reported[[2]string{entry.Cluster, entry.App}] = entry
+	}
+	// The list is cut short, but what only waits comes last in it.
+	whole := len(blocked) < plan.MaxReported || onlyWaits(blocked[len(blocked)-1].Reason)
+	j.allReported = whole && reportsTargets(workload)
+	return j
+}
+
+// reportsTargets is false while status.blocked is left over from an earlier pass.
+func reportsTargets(workload *v1alpha1.WorkloadApp) bool {
+	node, blocked := NodeOf(Workload, workload), workload.Status.Blocked
+	listed := len(blocked) > 0 && blocked[0].Reason == node.Reason
+	return workload.Status.ObservedGeneration == workload.Generation && !workload.Suspended() &&
+		(node.State == Ready || listed || awaitsDecision(&workload.Status))
+}
+
+// onlyWaits is true of the reasons that say when a target gets its next change, and nothing of its health.
+func onlyWaits(reason string) bool {
+	return slices.Contains([]string{
+		v1alpha1.ReasonWaitingForDependency, v1alpha1.ReasonWaitingForTurn, v1alpha1.ReasonWaitingForApproval,
+		v1alpha1.ReasonWaitingForWindow, v1alpha1.ReasonWaitingForStage, v1alpha1.ReasonUndone,
+	}, reason)
+}
+
+// isFailure is true of the reasons that say that an app has failed.
+func isFailure(reason string) bool {
+	return reason == v1alpha1.ReasonApplicationFailed || reason == v1alpha1.ReasonTimedOut
+}
+
+func (j *judge) target(p *placedTarget) Target {
+	t := Target{Cluster: p.cluster.NamespacedName, App: p.app, Stage: p.stage, Rollout: p.placement.Label}
+	name := render.Describe(t.Cluster, j.history.Workload.Namespace)
+	entry := cmp.Or(j.reported[[2]string{name, p.app}], j.reported[[2]string{name, ""}])
+	switch {
+	case p.live != nil:
+		j.byApplication(&t, p)
+	case j.assessor != nil || p.placement.Rollout == nil:
+		t.State, t.Reason, t.Message = Waiting, v1alpha1.ReasonProgressing, "it has no Application yet"
+	default:
+		j.byReport(&t, p, entry)
+	}
+	// The operator knows more, such as why pods do not come. But its word may be a moment old, or about a change to come.
+	unhealthy := t.State != Ready && (p.placement.Rollout == nil || !onlyWaits(entry.Reason))
+	if entry.Reason != "" && (unhealthy || (t.State == Ready && !isAboutHealth(entry.Reason))) {
+		t.Reason, t.Message = entry.Reason, entry.Message
+	}
+	if p.cluster.Unreachable {
+		t.State, t.Reason = Unknown, v1alpha1.ReasonUnreachable
+		t.Message = "its cluster does not answer, so nobody can tell how it is doing"
+	}
+	return t
+}
+
+func isAboutHealth(reason string) bool {
+	return isFailure(reason) || reason == v1alpha1.ReasonProgressing || plan.IsDiagnosis(reason)
+}
+
+func (j *judge) byApplication(t *Target, p *placedTarget) {
+	t.Application, t.Rollout, t.Revision = p.live.Name, rollout.LabelOf(p.live), runningRevision(p.live)
+	found := j.assessor.Assess(p.live, p.cluster, noTimeout, false)
+	if t.State = Ready; found.Ready() {
+		return
+	}
+	cause := found.Cause()
+	t.State, t.Reason, t.Message = Waiting, cause.Reason, names.Shorten(cause.Message, plan.MaxMessage)
+	if found.Failed {
+		t.State = Stalled
+	}
+}
+
+// byReport is for a user who cannot read Applications: a tenant, or one whose Argo CD runs in another cluster.
+func (j *judge) byReport(t *Target, p *placedTarget, entry v1alpha1.Blocked) {
+	t.Revision = j.history.Numbered(p.placement.Label).revisionOf(p.app)
+	switch {
+	case p.placement.Failed || isFailure(entry.Reason):
+		t.State, t.Reason, t.Message = Stalled, v1alpha1.ReasonApplicationFailed, "it has failed; Argo CD says why"
+	case entry.Reason != "" && !onlyWaits(entry.Reason):
+		t.State = Waiting
+	case j.allReported:
+		t.State = Ready
+	default:
+		t.State, t.Message = Unknown, "the WorkloadApp's status does not tell of it, and its Application was not read"
+	}
+}
+
+// runningRevision goes by the last sync while the cluster differs from what was compared.
+func runningRevision(live *argocd.Application) string {
+	sources, revisions := live.Status.Sync.ComparedTo.AllSources(), live.Status.Sync.AllRevisions()
+	if live.Status.Sync.Status != "Synced" {
+		last := live.Status.OperationState
+		if last == nil || last.SyncResult == nil {
+			return ""
+		}
+		sources, revisions = last.SyncResult.All()
+	}
+	var resolved []v1alpha1.ResolvedRevision
+	for i := range min(len(sources), len(revisions)) {
+		resolved = append(resolved, v1alpha1.ResolvedRevision{Chart: sources[i].Chart, Revision: revisions[i]})
+	}
+	return rollout.Brief(resolved)
+}
+
+// revisionOf names what a rollout, which may be nil, gives an app. It is empty unless all clusters get the same.
+func (r *Rollout) revisionOf(name string) string {
+	if r == nil {
+		return ""
+	}
+	at := slices.IndexFunc(r.apps, func(app v1alpha1.App) bool { return app.Name == name })
+	if at < 0 || overridesRevision(&r.apps[at]) {
+		return ""
+	}
+	var revisions []v1alpha1.ResolvedRevision
+	for _, source := range render.SourcesOf(r.apps[at]) {
+		found := slices.IndexFunc(r.Revisions, func(resolved v1alpha1.ResolvedRevision) bool {
+			return resolved.RepoURL == source.RepoURL && resolved.Chart == source.Chart &&
+				resolved.TargetRevision == source.TargetRevision && resolved.TagPrefix == source.TagPrefix
+		})
+		switch {
+		case !argocd.Moves(&source):
+			revisions = append(revisions, v1alpha1.ResolvedRevision{Chart: source.Chart, Revision: source.TargetRevision})
+		case found < 0 || !r.Pinned:
+			return ""
+		default:
+			revisions = append(revisions, r.Revisions[found])
+		}
+	}
+	return rollout.Brief(revisions)
+}
+
+func overridesRevision(app *v1alpha1.App) bool {
+	text := argocd.JSON(app.Overrides)
+	return strings.Contains(text, `"targetRevision"`) || strings.Contains(text, `"repoURL"`)
+}

@@ -1,0 +1,98 @@
+package fleet
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/kube/status"
+	"github.com/argofleet/argofleet/test/deliverytest"
+)
+
+// published returns what a user could read after one more pass.
+func published(s *deliverytest.Script, withApplications bool) (*Resources, *v1alpha1.WorkloadApp) {
+	s.PassAnyhow()
+	resources, workload := NewResources(), s.Workload.DeepCopy()
+	workload.Status.Blocked, workload.Status.ObservedGeneration = s.Plan.Blocked, workload.Generation
+	outcome := status.Ready("ready")
+	if len(s.Plan.Blocked) > 0 {
+		outcome = status.Waiting(s.Plan.Blocked[0].Reason, "blocked")
+	}
+	add(resources, workload, workload.Namespace, workload.Name, outcome)
+	for _, cluster := range s.Clusters {
+		resource := add(resources, &v1alpha1.ManagedCluster{}, cluster.Namespace, cluster.Name, status.Ready("ready"))
+		resource.Labels, resource.Spec.InstanceRef = cluster.Labels, workload.Spec.InstanceRef
+		status.Set(resource, v1alpha1.ConditionReachable, !cluster.Unreachable, v1alpha1.ReasonUnreachable, "")
+	}
+	for _, record := range s.Records {
+		resources.Add(&v1alpha1.WorkloadRollout{Spec: *record.Spec, Status: record.Status, ObjectMeta: metav1.ObjectMeta{
+			Namespace: workload.Namespace, Name: record.Name, Labels: map[string]string{v1alpha1.LabelWorkload: workload.Name},
+			Annotations: map[string]string{v1alpha1.AnnotationProgress: record.Progress},
+		}})
+	}
+	if withApplications {
+		resources.Applications[s.Home] = map[string]*argocd.Application{}
+		for i := range s.Applications {
+			resources.Add(&s.Applications[i])
+		}
+	}
+	return resources, workload
+}
+
+// expectTargets wants the same answer whether or not the user may read Applications.
+func expectTargets(t *testing.T, s *deliverytest.Script, want ...string) {
+	t.Helper()
+	for _, withApplications := range []bool{true, false} {
+		resources, workload := published(s, withApplications)
+		var got []string
+		for _, one := range resources.Targets(workload, s.Now) {
+			line := fmt.Sprintf("%s/%s %s #%d %s", one.Cluster.Name, one.App, one.State, one.Rollout, one.Revision)
+			if one.LeftBehind {
+				line += " left"
+			}
+			if one.Behind != "" {
+				line += " behind"
+			}
+			got = append(got, line)
+		}
+		if got, want := strings.Join(got, "\n"), strings.Join(want, "\n"); got != want {
+			t.Errorf("with Applications %t, the targets are\n%s\nwant\n%s", withApplications, got, want)
+		}
+	}
+}
+
+func TestTargetsFollowAReleaseThroughItsStages(t *testing.T) {
+	s := deliverytest.Soaked(t)
+	expectTargets(t, s, "canary/dns Ready #1 0000001", "prod/dns Ready #1 0000001")
+
+	s.Soak(2)
+	expectTargets(t, s, "canary/dns Ready #2 0000002", "prod/dns Ready #1 0000001 behind")
+
+	s.Turn("Degraded", "canary/dns")
+	s.PassAnyhow()
+	expectTargets(t, s, "canary/dns Stalled #2 0000002", "prod/dns Ready #1 0000001 behind")
+
+	s.Clusters[0].Held = true
+	s.PassAnyhow()
+	s.Decide(v1alpha1.ActionUndo, 2, "")
+	expectTargets(t, s, "canary/dns Stalled #2 0000002 left behind", "prod/dns Ready #1 0000001")
+}
+
+func TestATargetOnASilentClusterIsNotCalledHealthy(t *testing.T) {
+	s := deliverytest.Soaked(t)
+	s.Clusters[1].Unreachable = true
+	expectTargets(t, s, "canary/dns Ready #1 0000001", "prod/dns Unknown #1 0000001")
+}
+
+func TestWithoutApplicationsAnOldReportProvesNothing(t *testing.T) {
+	resources, workload := published(deliverytest.Soaked(t), false)
+	workload.Generation++
+	targets := resources.Targets(workload, metav1.Now().Time)
+	if len(targets) != 2 || targets[0].State != Unknown {
+		t.Errorf("the targets are %+v, want two that are Unknown", targets)
+	}
+}
