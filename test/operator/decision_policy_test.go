@@ -84,7 +84,7 @@ func TestOnlyTheUsersNamedForRestoresAreExempt(t *testing.T) {
 	restore := func() error { return restorer.TryDecision("web-1-3f9a1c", v1alpha1.ActionUndo, "alice") }
 	expectAdmission(t, "a restore by someone not yet named", restore(), "set spec.by to")
 
-	// As docs/guides/install.md has it.
+	// As docs/guides/backup.md has it.
 	_, err := shared.Management.Kubectl(t.Context(), "", "patch", "validatingadmissionpolicy", v1alpha1.DecisionPolicy, "--type=json",
 		fmt.Sprintf(`--patch=[{"op": "replace", "path": "/spec/variables/0/expression", "value": "['another', '%s']"}]`, name))
 	rig.Must(t, err)
