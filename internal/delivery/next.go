@@ -1,8 +1,8 @@
 package delivery
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -20,9 +20,6 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
-// MaxApplications is the most that one WorkloadApp may render, since each pass goes through them all.
-const MaxApplications = 10_000
-
 // pass holds one Result in the making.
 type pass struct {
 	Result
@@ -35,6 +32,9 @@ type pass struct {
 	dependencies []*dependency
 	// rolledBack holds the refs of the Applications that follow theirs, and that a person has rolled back.
 	rolledBack []string
+	// cutback is zero within the limits, and leftOut names the clusters that it costs.
+	cutback cutback
+	leftOut []string
 }
 
 // begin connects the packages to one plan, and reads the history.
@@ -61,9 +61,9 @@ func begin(state *State) *pass {
 	return p
 }
 
-// Next plans one pass. An error means that the spec is wrong, and that Standstill is all that can be done.
-func Next(state State) (*Result, error) {
-	p := begin(&state)
+// next takes all the steps of a pass. Next, in limits.go, calls it.
+func (p *pass) next() (*Result, error) {
+	state := *p.state
 	resolvers, refs, err := p.prepare()
 	// A commit may mend what is refused, so the folders still have to be watched.
 	if len(state.Workload.Spec.AppsFrom) > 0 && err != nil && errors.Is(err, p.history.Refused) {
@@ -85,6 +85,7 @@ func Next(state State) (*Result, error) {
 	recorder := &rollout.Recorder{
 		History: p.history, Fleet: p.fleet, Refs: refs, Resolved: resolved, Request: resolvers.Request,
 		Absent: p.fleet.Absent(), After: p.after, Answers: state.Answers, Memo: state.Memo,
+		Paused: p.cutback.allChanges,
 	}
 	p.Refreshed = recorder.Record()
 	// While a ref cannot be looked up, the newest rollout may be the very one that a hotfix is for.
@@ -106,14 +107,15 @@ func Next(state State) (*Result, error) {
 
 	p.fleet.Converge()
 	resolvers.Write(advancer.LookUpFrom)
-	if !p.history.PinRevisions || !p.clustersAway() {
+	if !p.cutback.allChanges && (!p.history.PinRevisions || !p.clustersAway()) {
 		resolvers.DropUnused()
 	}
 	p.fleet.PlanProject(p.pruner, state.Applications, state.Resolvers)
 
 	p.Stages, p.Rollouts = advancer.Report(), advancer.Close()
 	p.Rollout, p.Halt, p.Outbox = p.history.Summary(), p.history.Halt(), p.history.Outbox()
-	p.Transitions, p.Refused, p.Listings = p.history.Transitions, p.refusal(), p.history.Listings()
+	p.Transitions, p.Listings = p.history.Transitions, p.history.Listings()
+	p.Refused = cmp.Or(p.pastLimit(), p.refusal())
 	return p.finish(), nil
 }
 
@@ -144,6 +146,7 @@ func (p *pass) observe() (err error) {
 	if err := p.history.Ask(); err != nil {
 		return err
 	}
+	p.cutBack()
 	stages, err := rollout.NewStages(&workload.Spec.Rollout, p.selection.Matched)
 	if err != nil {
 		return err
@@ -158,30 +161,13 @@ func (p *pass) observe() (err error) {
 	return p.fleet.CheckProject(p.state.ProjectGone)
 }
 
-// checkSize counts targets only if there could be too many, since an app may be for only some clusters.
-func (p *pass) checkSize() error {
-	apps, total := p.history.Apps(p.history.Asked).Names, 0
-	if len(apps)*len(p.selection.Matched) <= MaxApplications {
-		return nil
-	}
-	for _, cluster := range p.selection.Matched {
-		for _, app := range apps {
-			if p.history.Wants(p.history.Asked, cluster, app) {
-				total++
-			}
-		}
-	}
-	if total > MaxApplications {
-		return fmt.Errorf("%d apps on %d clusters make %d Applications, and the limit is %d; split this WorkloadApp",
-			len(apps), len(p.selection.Matched), total, MaxApplications)
-	}
-	return nil
-}
-
 // resolvers also returns all refs. Without pinRevisions Applications follow those, and only
 // one that was rolled back needs a resolver.
 func (p *pass) resolvers() (*source.Resolvers, source.Refs, error) {
 	resolvers, refs := p.newResolvers(), source.Refs{}
+	if p.cutback.allChanges {
+		return resolvers, refs, nil
+	}
 	if !p.history.PinRevisions {
 		p.fleet.EachAsked(func(app *render.App, cluster *render.Cluster, live *argocd.Application) {
 			refs.AddFollowed(app, live)
@@ -198,7 +184,10 @@ func (p *pass) resolvers() (*source.Resolvers, source.Refs, error) {
 	})
 	p.addListed(refs)
 	resolvers.Refs = refs
-	return resolvers, refs, refs.CheckPinnable()
+	if err := refs.CheckPinnable(); err != nil {
+		return nil, nil, tooLarge{err}
+	}
+	return resolvers, refs, nil
 }
 
 func (p *pass) newResolvers() *source.Resolvers {

@@ -18,22 +18,6 @@ import (
 	"github.com/argofleet/argofleet/test/deliverytest"
 )
 
-func TestApplicationsAreLimitedToTenThousand(t *testing.T) {
-	state := deliverytest.Fresh()
-	state.Clusters, state.Workload.Spec.Apps = nil, nil
-	for i := range 100 {
-		state.Clusters = append(state.Clusters, deliverytest.Cluster(fmt.Sprint("c", i)))
-		state.Workload.Spec.Apps = append(state.Workload.Spec.Apps, deliverytest.App(fmt.Sprint("a", i)))
-	}
-	if got := len(deliverytest.Next(t, state).Create); got != 10_000 {
-		t.Errorf("at the limit, %d are created", got)
-	}
-	state.Clusters = append(state.Clusters, deliverytest.Cluster("extra"))
-	if _, err := delivery.Next(state); err == nil || !deliverytest.ContainsAll(err.Error(), "10100", "limit is 10000") {
-		t.Errorf("over the limit, got error %v", err)
-	}
-}
-
 func TestABadSpecIsNamed(t *testing.T) {
 	for want, change := range map[string]func(*v1alpha1.WorkloadAppSpec){
 		"a cycle: dns -> shop -> web -> dns": func(spec *v1alpha1.WorkloadAppSpec) {
@@ -55,14 +39,15 @@ func TestABadSpecIsNamed(t *testing.T) {
 		"remove its namespace":       func(spec *v1alpha1.WorkloadAppSpec) { spec.Apps[0].AppOfApps, spec.Apps[0].Namespace = true, "apps" },
 		"cannot name an Application": func(spec *v1alpha1.WorkloadAppSpec) { spec.Apps[0].ApplicationName = "My App" },
 		"at most 400 can be pinned": func(spec *v1alpha1.WorkloadAppSpec) {
-			spec.Rollout.PinRevisions, spec.Apps[0].Source = new(true), nil
+			spec.Apps[0].Source = nil
 			for i := range source.MaxRefs {
 				spec.Apps[0].Sources = append(spec.Apps[0].Sources, v1alpha1.Source{RepoURL: fmt.Sprint("https://git/", i)})
 			}
 		},
 	} {
-		s := deliverytest.NewScript(t, "a").Settle()
-		change(s.Spec)
+		s := deliverytest.NewScript(t, "a")
+		s.Spec.Rollout.PinRevisions = new(true)
+		change(s.Settle().Spec)
 		// Wrong apps leave the recorded ones in force, and anything else leaves only a standstill.
 		plan, err := delivery.Next(s.State)
 		if err != nil {

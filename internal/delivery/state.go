@@ -111,6 +111,6 @@ type Result struct {
 	Refreshed bool
 	// Halt says which rollout has halted where, if one has.
 	Halt string
-	// Refused says why spec.apps cannot be used. Delivery goes on with the apps that were recorded last.
+	// Refused says why spec.apps cannot be used, or which limit it is past. Delivery goes on with what is recorded.
 	Refused error
 }

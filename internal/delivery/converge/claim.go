@@ -53,6 +53,7 @@ func (f *Fleet) LayOut(applications []argocd.Application) {
 		f.recoverKept(t)
 		f.assess(t)
 	}
+	f.refuseTooManyAdoptions()
 }
 
 func (f *Fleet) newCluster(selected *render.Cluster) *cluster {

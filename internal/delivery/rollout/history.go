@@ -152,9 +152,27 @@ func (h *History) Ask() error {
 	if head == nil || (changed && h.Refused == nil) {
 		return h.Refused
 	}
-	spec.SpecDigest, spec.Listings = head.Spec.SpecDigest, head.Spec.Listings
-	spec.Apps, h.Asked.content = head.Spec.Apps, nil
+	h.askAsBefore()
 	return nil
+}
+
+// Refuse goes on with the apps that were recorded last, if there are any. It follows Ask.
+func (h *History) Refuse(cause error) {
+	if h.head() != nil && (h.Edited() || h.relisted()) {
+		h.Refused = cause
+		h.askAsBefore()
+	}
+}
+
+func (h *History) askAsBefore() {
+	spec, head := h.Asked.Spec, h.head().Spec
+	spec.SpecDigest, spec.Listings = head.SpecDigest, head.Listings
+	spec.Apps, h.Asked.content = head.Apps, nil
+}
+
+// Knows reports whether the newest rollout has a cluster of this name, which may have been rebuilt since.
+func (h *History) Knows(cluster *render.Cluster) bool {
+	return h.Newest() != nil && h.contentOf(h.Newest()).members[h.describe(cluster)] != nil
 }
 
 // read gives a draft the apps of the spec, as this operator understands them.

@@ -49,6 +49,8 @@ type Recorder struct {
 	After func(v1alpha1.RolloutCause) map[string]int64
 	// Answers holds what is known so far, by the Key of each Question.
 	Answers map[string]source.Answer
+	// Paused is true while the WorkloadApp is too large to record. No stage goes on, as a revert would be missed.
+	Paused bool
 
 	// Memo comes from the last pass, and goes to the next.
 	Memo Memo
@@ -60,6 +62,10 @@ type Recorder struct {
 func (r *Recorder) Record() (current bool) {
 	memo := r.Memo
 	r.Memo = Memo{}
+	if r.Paused {
+		r.unrecorded = true
+		return false
+	}
 	// With no cluster, refs cannot be resolved, and there is nothing for a rollout to change.
 	if !slices.ContainsFunc(r.Stages.clusters(), (*render.Cluster).Registered) {
 		return !r.Resolved.Pending

@@ -3,6 +3,7 @@ package rollout
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -12,6 +13,10 @@ import (
 	"github.com/argofleet/argofleet/internal/delivery/render"
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
+
+// maxNoted is how much of an annotation's 256 KiB may go to naming clusters and to adoptions. Of the rest,
+// placements take up to 70 KiB when no two neighbours agree.
+const maxNoted = 160 << 10
 
 // adoptions holds what adopted targets keep. Unlike a placement, that outlasts a target's
 // removal and its cluster's rebuilding, for as long as a rollout could bring it back.
@@ -119,19 +124,40 @@ func (h *History) writeAdoptions() {
 			apps.Insert(r.Spec.Apps[i].Name)
 		}
 	}
+	newest.Kept = h.encodeAdoptions(func(id, app string, target *adopted) bool {
+		return !target.pending && ids.Has(id) && apps.Has(app)
+	})
+}
+
+// encodeAdoptions returns some of them as Progress.Kept, which is nil for none.
+func (h *History) encodeAdoptions(counts func(id, app string, target *adopted) bool) json.RawMessage {
 	var projects, settings map[string]map[string]string
 	for id, targets := range h.adopted.byID {
 		for app, target := range targets {
-			if rest := *target.kept; !target.pending && ids.Has(id) && apps.Has(app) {
+			if rest := *target.kept; counts(id, app, target) {
 				putCell(&projects, id, app, rest.Project)
 				rest.Project = ""
 				putCell(&settings, app, id, rest.String())
 			}
 		}
 	}
-	newest.Kept = nil
-	if projects != nil {
-		// It has only texts and numbers, so this cannot fail.
-		newest.Kept, _ = json.Marshal(storedAdoptions{gridOf(projects), gridOf(settings)})
+	if projects == nil {
+		return nil
 	}
+	// It has only texts and numbers, so this cannot fail.
+	text, _ := json.Marshal(storedAdoptions{gridOf(projects), gridOf(settings)})
+	return text
+}
+
+// CheckRoomForAdoptions refuses the pending ones if they could take a record's progress past what an annotation holds.
+// It could then not be written at all, not even for an Undo.
+func (h *History) CheckRoomForAdoptions() error {
+	const rowSize = names.HashLength + uidDigestLength + len(" ")
+	all := func(string, string, *adopted) bool { return true }
+	size := len(h.Stages.clusters())*rowSize + len(h.encodeAdoptions(all))
+	if size > maxNoted {
+		return fmt.Errorf("noting the clusters, and the projects and sync policies that Applications keep, "+
+			"takes %d KiB of a record, and the limit is %d KiB; split this WorkloadApp", size>>10+1, maxNoted>>10)
+	}
+	return nil
 }

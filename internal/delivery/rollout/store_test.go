@@ -7,7 +7,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/delivery"
 	"github.com/argofleet/argofleet/internal/delivery/rollout"
+	"github.com/argofleet/argofleet/internal/kube/names"
 	"github.com/argofleet/argofleet/test/deliverytest"
 )
 
@@ -60,5 +62,16 @@ func TestProgressFitsAnAnnotation(t *testing.T) {
 	}
 	if size := len(deliverytest.Next(t, s.State).Rollouts.Create[0].Progress); size > 256<<10 {
 		t.Fatalf("the annotation has %d bytes", size)
+	}
+}
+
+func TestThePlacementsOfTheLargestFleetLeaveRoomInAnAnnotation(t *testing.T) {
+	placements := rollout.Placements{}
+	for i := range delivery.MaxApplications {
+		row := fmt.Sprintf("%0*d", names.HashLength+4, i)
+		placements[row] = map[string]rollout.Placement{"web": {Label: 2, NeedsSync: i%2 == 0}}
+	}
+	if size := len(deliverytest.Encode(t, placements)); size > 220<<10 {
+		t.Errorf("they take %d bytes", size)
 	}
 }
