@@ -1,9 +1,7 @@
 package bench
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -27,7 +25,7 @@ func (f *fleet) deliver(apps int) (seconds float64) {
 
 func (f *fleet) restore() (medianSeconds float64) {
 	var times []float64
-	for _, application := range f.home.List(argocd.ApplicationKind, map[string]string{"argofleet.io/app": "app0"})[:21] {
+	for _, application := range f.home.List(argocd.ApplicationKind, map[string]string{"argofleet.io/app": "app0"})[:11] {
 		times = append(times, f.watch(argocd.ApplicationKind).timed(1, func() { f.home.Delete(argocd.ApplicationKind, application.GetName()) }))
 		f.home.AwaitPause(time.Second)
 	}
@@ -71,52 +69,32 @@ func (f *fleet) deliverByPeer(apps int) (seconds, memory float64) {
 	return seconds, memory
 }
 
-func (f *fleet) writesAfterRestart() float64 {
-	before := len(f.Management.Writes(f, "")) + len(f.Target.Writes(f, ""))
-	rig.Must(f, f.Operator.Stop())
-	rig.Must(f, f.Operator.Start(f.Context()))
+func BenchmarkCreatingApplications(b *testing.B) {
+	const apps = 5
+	f := newFleet(b)
+	f.grow(scaled(200))
+	size := fmt.Sprintf("%d clusters × %d apps", f.clusters, apps)
+	ours, memory := f.deliver(apps), residentMiB(b, f.Operator.PID())
+	report(b, row{work: "Creating Applications", size: size, figure: ours, unit: "s", baseline: f.createBare(), against: "bare creates"}, timesBaseline(1.1))
+	peer, peerMemory := f.deliverByPeer(apps)
+	report(b, row{work: "The same, beside the peer", size: size, figure: ours, unit: "s", baseline: peer, against: "ApplicationSet"})
+	report(b, row{work: "Memory with those, and no status", size: size, figure: memory, unit: "MiB", baseline: peerMemory, against: "ApplicationSet"}, atMost(100))
+}
+
+func BenchmarkMemory(b *testing.B) {
+	const apps = 10
+	f := sharedFleet(b)
+	size := fmt.Sprintf("%d clusters × %d apps", f.clusters, apps)
+	f.deliver(apps)
+	f.turnGreen()
 	f.awaitIdle()
-	return float64(len(f.Management.Writes(f, "")) + len(f.Target.Writes(f, "")) - before)
-}
-
-// awaitIdle waits until passes have run, and then no more do.
-func (f *fleet) awaitIdle() {
-	last := ""
-	rig.Eventually(f, func() error {
-		time.Sleep(3 * time.Second)
-		metrics, err := f.Operator.Get(f.Context(), "/metrics")
-		now := fmt.Sprint(regexp.MustCompile(`(?m)^controller_runtime_(reconcile_time_seconds_count|active_workers).*$`).FindAllString(string(metrics), -1))
-		if err == nil && (now != last || !regexp.MustCompile(`_count\S* [1-9]`).MatchString(now)) {
-			err = errors.New("it is still at work")
-		}
-		if now != last {
-			rig.Progress()
-		}
-		last = now
-		return err
-	})
-}
-
-func BenchmarkAThousandApplications(b *testing.B) {
-	f := newFleet(b)
-	f.grow(200)
-	b.ReportMetric(f.deliver(5), "ours-s")
-	b.ReportMetric(residentMiB(b, f.Operator.PID()), "ours-MiB")
-	b.ReportMetric(memoryMiB(b, f.Operator.PID(), "VmHWM"), "ours-peak-MiB")
-	b.ReportMetric(f.createBare(), "bare-s")
-	b.ReportMetric(f.restore(), "restore-s")
-	b.ReportMetric(f.writesAfterRestart(), "restart-writes")
-	seconds, memory := f.deliverByPeer(5)
-	b.ReportMetric(seconds, "peer-s")
-	b.ReportMetric(memory, "peer-MiB")
-}
-
-func BenchmarkTenThousandApplications(b *testing.B) {
-	f := newFleet(b)
-	f.grow(1000)
-	b.ReportMetric(f.deliver(10), "ours-s")
-	b.ReportMetric(residentMiB(b, f.Operator.PID()), "ours-MiB")
-	b.ReportMetric(memoryMiB(b, f.Operator.PID(), "VmHWM"), "ours-peak-MiB")
-	b.ReportMetric(f.restore(), "restore-s")
-	b.ReportMetric(f.writesAfterRestart(), "restart-writes")
+	f.home.AwaitPause(6 * time.Second)
+	peak := func(work string, baseline float64) {
+		figure := memoryMiB(b, f.Operator.PID(), "VmHWM")
+		report(b, row{work: work, size: size, figure: figure, unit: "MiB", baseline: baseline, against: "2,000 " + released}, atMost(300))
+	}
+	peak("Peak memory, with 20 KB of status each", 144)
+	report(b, row{work: "Writes after a restart", size: size, figure: f.writesAfterRestart()}, atMost(0))
+	peak("Peak memory of that restart", 184)
+	report(b, row{work: "Restoring a deleted Application", size: size, figure: f.restore(), unit: "s"}, atMost(0.1))
 }

@@ -6,19 +6,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
 	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/internal/kube/apply"
-	"github.com/argofleet/argofleet/test/lab"
 	"github.com/argofleet/argofleet/test/rig"
 )
 
@@ -65,40 +59,11 @@ func busiestSecond(times []time.Time) (most int) {
 	return most
 }
 
-// cpuSeconds reads Linux's count of a process's user and system time, which is in hundredths of a second.
-func cpuSeconds(b *testing.B, pid int) (seconds float64) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	rig.Must(b, err)
-	_, afterName, _ := strings.Cut(string(stat), ") ")
-	for _, field := range strings.Fields(afterName)[11:13] {
-		ticks, err := strconv.ParseFloat(field, 64)
-		rig.Must(b, err)
-		seconds += ticks / 100
-	}
-	return seconds
-}
-
-// turnGreen writes to every Application the status that Argo CD would.
-func (f *fleet) turnGreen() {
-	var applications argocd.ApplicationList
-	rig.Must(f, f.Management.Client.List(f.Context(), &applications))
-	rig.Must(f, apply.Each(applications.Items, func(application argocd.Application) error {
-		before := client.MergeFrom(application.DeepCopy())
-		application.Status = argocd.ApplicationStatus{
-			Sync:   argocd.SyncStatus{Status: "Synced", ComparedTo: application.Spec.Compared, Revision: application.Spec.Source.TargetRevision},
-			Health: argocd.HealthStatus{Status: "Healthy"},
-		}
-		return f.Management.Client.Patch(f.Context(), &application, before)
-	}))
-}
-
-// BenchmarkChecksOnAThousandClusters watches three intervals of a soak, with a query for each cluster in each.
-func BenchmarkChecksOnAThousandClusters(b *testing.B) {
-	const intervals = 3
-	f, queries := newFleet(b), &prometheus{}
+// BenchmarkChecks watches one interval of a soak, with a query for each cluster.
+func BenchmarkChecks(b *testing.B) {
+	f, queries := sharedFleet(b), &prometheus{}
 	server := httptest.NewTLSServer(queries)
 	defer server.Close()
-	f.grow(1000)
 	f.home.Apply(rig.Secret("prometheus", "token", "bench", "ca.crt", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))))
 	f.watch(argocd.ApplicationKind).timed(f.clusters, func() {
 		f.home.Apply(rig.Resource(rig.WorkloadKind.Kind, "name: platform", fmt.Sprintf(`instanceRef: {name: main}, clusters: {selector: {}},
@@ -112,15 +77,12 @@ func BenchmarkChecksOnAThousandClusters(b *testing.B) {
 	queries.awaitRoundsEnd(b)
 	queries.awaitRoundsEnd(b)
 
-	began, cpu, earlier := time.Now(), cpuSeconds(b, f.Operator.PID()), len(f.Management.Writes(b, f.home.Name))
-	time.Sleep(intervals * time.Minute)
+	began, earlier := time.Now(), len(f.Management.Writes(b, f.home.Name))
+	cpu := f.cpuDuring(func() { time.Sleep(time.Minute) })
 	asked, writes := queries.since(began), f.Management.Writes(b, f.home.Name)[earlier:]
-	b.ReportMetric((cpuSeconds(b, f.Operator.PID())-cpu)/intervals, "cpu-s/interval")
-	b.ReportMetric(float64(len(asked))/intervals, "queries/interval")
-	b.ReportMetric(float64(busiestSecond(asked)), "peak-queries/s")
-	b.ReportMetric(float64(len(writes))/intervals, "writes/interval")
-	ofStatus := slices.DeleteFunc(writes, func(write lab.Write) bool {
-		return write.Resource != "workloadrollouts" || write.Subresource != "status"
-	})
-	b.ReportMetric(float64(len(ofStatus))/intervals, "record-status-writes/interval")
+	size := fmt.Sprint(f.clusters, " clusters")
+	report(b, row{work: "Checks: CPU in an interval", size: size, figure: cpu, unit: "s"})
+	report(b, row{work: "Checks: queries in an interval", size: size, figure: float64(len(asked))}, atMost(float64(f.clusters)))
+	report(b, row{work: "Checks: queries in the busiest second", size: size, figure: float64(busiestSecond(asked))}, atMost(50))
+	report(b, row{work: "Checks: writes in an interval", size: size, figure: float64(len(writes))}, atMost(2))
 }

@@ -15,13 +15,13 @@ import (
 // BenchmarkUnrelatedSecrets compares two fresh starts, with half of the Secrets in Argo CD's own namespace.
 func BenchmarkUnrelatedSecrets(b *testing.B) {
 	f := newFleet(b)
-	f.writesAfterRestart()
+	f.restart()
 	before, namespaces := residentMiB(b, f.Operator.PID()), []*rig.Namespace{f.home, f.Namespace(b)}
-	rig.Must(b, apply.Each(numbers(0, 2000), func(i int) error {
+	rig.Must(b, apply.Each(numbers(0, scaled(2000)), func(i int) error {
 		return namespaces[i%2].TryApply(rig.Secret(fmt.Sprint("unrelated-", i), "data", strings.Repeat(rand.Text(), 50_000/26)))
 	}))
-	f.writesAfterRestart()
-	b.ReportMetric(residentMiB(b, f.Operator.PID())-before, "more-MiB")
+	f.restart()
+	report(b, row{work: "Memory for unrelated Secrets of 50 KB", size: fmt.Sprint(scaled(2000)), figure: residentMiB(b, f.Operator.PID()) - before, unit: "MiB"}, atMost(10))
 }
 
 // BenchmarkRegisteringAmongDeadClusters times from applying a cluster until its Secret is there, with a proven token.
@@ -29,13 +29,13 @@ func BenchmarkRegisteringAmongDeadClusters(b *testing.B) {
 	f := newFleet(b)
 	hole, err := f.Lab.StartBlackHole()
 	rig.Must(b, err)
-	rig.Must(b, apply.Each(numbers(0, 100), func(i int) error { return f.home.TryApply(f.cluster(fmt.Sprint("dead", i), hole)) }))
+	rig.Must(b, apply.Each(numbers(0, scaled(100)), func(i int) error { return f.home.TryApply(f.cluster(fmt.Sprint("dead", i), hole)) }))
 	var times []float64
 	for i := range 11 {
 		f.home.AwaitPause(time.Second)
 		times = append(times, f.watch(manifest.Secret, "argofleet.io/cluster").timed(1, func() { f.home.Apply(f.cluster(fmt.Sprint("c", i), f.proxy.Server)) }))
 	}
-	b.ReportMetric(median(times), "median-s")
+	report(b, row{work: "Registering a cluster among dead ones", size: fmt.Sprint(scaled(100), " dead"), figure: median(times), unit: "s"}, atMost(0.5))
 }
 
 // BenchmarkInstances times from applying instances until their last objects, the workloads, are there.
@@ -54,9 +54,9 @@ func BenchmarkInstances(b *testing.B) {
 			sets.await(count)
 		})
 	}
-	b.ReportMetric(median([]float64{install(1), install(1), install(1)}), "one-s")
-	b.ReportMetric(install(20), "twenty-s")
+	report(b, row{work: "An instance's objects", size: "1", figure: median([]float64{install(1), install(1), install(1)}), unit: "s", baseline: 0.48, against: released})
+	report(b, row{work: "Instances at once", size: fmt.Sprint(scaled(20)), figure: install(scaled(20)), unit: "s", baseline: 9.8, against: "20 " + released})
 	f.awaitIdle()
 	f.Management.In(b, "").AwaitPause(6 * time.Second)
-	b.ReportMetric(f.writesAfterRestart(), "restart-writes")
+	report(b, row{work: "Writes after a restart, with instances", size: fmt.Sprint(scaled(20) + 4), figure: f.writesAfterRestart()}, atMost(0))
 }

@@ -27,6 +27,8 @@ func (c *Cluster) startEtcd(ctx context.Context) error {
 			"--initial-advertise-peer-urls="+peers,
 			"--initial-cluster=default="+peers,
 			"--unsafe-no-fsync",
+			// The benchmarks write more than the default 2 GiB between two compactions.
+			"--quota-backend-bytes=8589934592",
 			"--log-level=warn",
 		), answersOK(plainClient, clients+"/health"))
 		return err

@@ -111,6 +111,18 @@ func New(t testing.TB, options Options) *Rig {
 	return r
 }
 
+// Start starts a rig that outlives the test which first needs it, until Close.
+func Start(ctx context.Context, options Options) (*Rig, error) {
+	r := &Rig{}
+	if err := r.start(ctx, options); err != nil {
+		return nil, errors.Join(err, r.stop(true))
+	}
+	return r, nil
+}
+
+// Close ends a rig from Start, with the checks that end every rig.
+func (r *Rig) Close(keepLogs bool) error { return r.stop(keepLogs) }
+
 func (r *Rig) start(ctx context.Context, options Options) (err error) {
 	log.SetLogger(logr.Discard())
 	if r.Lab, err = lab.New(ctx, lab.Options{Progress: os.Stderr}); err != nil {
