@@ -115,7 +115,7 @@ func commitReader(where *home.Home, state *delivery.State, notice *notify.Notice
 }
 
 // findRepository returns an Application that has a repository among its sources, and as which.
-func findRepository(repoURL string, lists ...[]argocd.Application) (*argocd.Application, int) {
+func findRepository(repoURL string, lists ...[]*argocd.Application) (*argocd.Application, int) {
 	if repoURL == "" {
 		return nil, 0
 	}

@@ -240,7 +240,7 @@ func TestSlackGetsOneMessageASecondAtEachAddress(t *testing.T) {
 }
 
 func TestACommitIsLookedUpThroughTheSourceThatHasItsRepository(t *testing.T) {
-	applications := *parse[[]argocd.Application](t, `[{metadata: {name: other}, spec: {source: {repoURL: elsewhere}}},
+	applications := *parse[[]*argocd.Application](t, `[{metadata: {name: other}, spec: {source: {repoURL: elsewhere}}},
   {metadata: {name: both}, spec: {sources: [{repoURL: charts, chart: web}, {repoURL: git, ref: values}]}}]`)
 	through, source := findRepository("git", nil, applications)
 	equal(t, "the Application", through.Name, "both")

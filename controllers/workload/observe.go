@@ -69,13 +69,13 @@ func (p *pass) observe(ctx context.Context) (state delivery.State, err error) {
 // applicationsOf lists a WorkloadApp's Applications, or its resolvers. The cache has seen all the operator's writes.
 func (p *pass) applicationsOf(
 	ctx context.Context, kind manifest.OwnerKind, workload types.NamespacedName,
-) ([]argocd.Application, error) {
+) ([]*argocd.Application, error) {
 	var applications argocd.ApplicationList
 	inHome, ours := client.InNamespace(p.home.Namespace), client.MatchingLabels(kind.Labels(workload))
 	if err := p.home.Applications.List(ctx, &applications, inHome, ours, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("listing Applications: %w", err)
 	}
-	return applications.Items, nil
+	return pointers(applications.Items), nil
 }
 
 // readWhole reads an object of the home live, into a struct that names the fields that the cache leaves out.
@@ -145,4 +145,12 @@ func workloadsOf(ctx context.Context, cache client.Reader, instance types.Namesp
 		workloads[manifest.Key(&list.Items[i])] = &list.Items[i]
 	}
 	return workloads, nil
+}
+
+func pointers[T any](items []T) []*T {
+	all := make([]*T, len(items))
+	for i := range items {
+		all[i] = &items[i]
+	}
+	return all
 }

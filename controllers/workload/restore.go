@@ -24,7 +24,7 @@ func (p *pass) restoreAtOnce(ctx context.Context, state *delivery.State) {
 	for _, application := range deleted {
 		// One whose cluster is leaving, or that lost a race, was not created.
 		if application.UID != "" {
-			state.Applications = append(state.Applications, *application)
+			state.Applications = append(state.Applications, application)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func BenchmarkAPassOverTenThousandApplications(b *testing.B) {
 	}
 	state.Records = first.Rollouts.Create
 	for _, application := range first.Create[1:] {
-		state.Applications = append(state.Applications, *application)
+		state.Applications = append(state.Applications, application)
 	}
 	for b.Loop() {
 		if plan, err := delivery.Next(state); err != nil || len(plan.Create) != 1 {

@@ -222,7 +222,7 @@ func TestEachRecordHasTheFoldersOfItsCommitAndNothingIsDeletedUnapproved(t *test
 				s.Serve(&s.State, result)
 			}
 			for i := range s.Applications {
-				deliverytest.Compare(&s.Applications[i], s.Now, s.Ref, "Healthy")
+				deliverytest.Compare(s.Applications[i], s.Now, s.Ref, "Healthy")
 			}
 			s.checkRecords(result.Rollouts.Create)
 		}

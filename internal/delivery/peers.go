@@ -158,7 +158,7 @@ func (p *pass) dependents() map[types.NamespacedName][]prune.Dependent {
 		}
 		peer, used := p.state.Peers[key], sets.New[types.NamespacedName]()
 		for i := range peer.Applications {
-			used.Insert(render.ClusterKey(&peer.Applications[i]))
+			used.Insert(render.ClusterKey(peer.Applications[i]))
 		}
 		// A wrong selector matches nothing.
 		selection, _ := render.Select(peer.Workload, p.state.Clusters)

@@ -98,12 +98,12 @@ func (s *simulation) damage() {
 	if len(all) == 0 {
 		return
 	}
-	s.state.Applications = slices.Clone(all)
-	i := slices.IndexFunc(all, func(live argocd.Application) bool { return live.Status.OperationState.Failed() })
+	s.state.Applications = deliverytest.Copies(all)
+	i := slices.IndexFunc(all, func(live *argocd.Application) bool { return live.Status.OperationState.Failed() })
 	if i < 0 || s.chance(2) {
 		i = s.random.IntN(len(all))
 	}
-	if live := &s.state.Applications[i]; s.chance(3) {
+	if live := s.state.Applications[i]; s.chance(3) {
 		deliverytest.Mutate(live, func(live *argocd.Application) { live.Spec.RevisionHistoryLimit++ })
 	} else if live.DeletionTimestamp == nil && s.noticed(live) {
 		deliverytest.Remove(&s.state, live.Name)

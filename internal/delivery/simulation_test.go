@@ -222,9 +222,9 @@ func (s *simulation) tick(decide func(delivery.State) (*delivery.Result, error))
 	view.Applications = nil
 	for _, live := range s.state.Applications {
 		if cached, known := s.seen[live.Name]; !known || cached.UID != live.UID || !s.faulty || s.chance(2) {
-			s.seen[live.Name] = live
+			s.seen[live.Name] = *live
 		}
-		view.Applications = append(view.Applications, s.seen[live.Name])
+		view.Applications = append(view.Applications, new(s.seen[live.Name]))
 	}
 	result, err := decide(view)
 	if err != nil {
@@ -254,7 +254,7 @@ func (s *simulation) runResolvers(result *delivery.Result, crashed bool) {
 	}
 	for i := range s.state.Resolvers {
 		if s.chance(15) {
-			s.git.LookUp(&s.state.Resolvers[i], s.state.Now)
+			s.git.LookUp(s.state.Resolvers[i], s.state.Now)
 		}
 	}
 }
@@ -262,7 +262,7 @@ func (s *simulation) runResolvers(result *delivery.Result, crashed bool) {
 // nextAfterRestorations runs the short cut first, as the controller does.
 func (s *simulation) nextAfterRestorations(state delivery.State) (*delivery.Result, error) {
 	before := s.state
-	s.state.Applications = slices.Clone(s.state.Applications)
+	s.state.Applications = deliverytest.Copies(s.state.Applications)
 	deliverytest.Create(s.T, &s.state, &s.state.Applications, delivery.Restorations(state), deliverytest.Always)
 	state.Applications = append(state.Applications, s.state.Applications[len(before.Applications):]...)
 	s.checkWrites(&before)

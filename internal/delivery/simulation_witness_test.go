@@ -203,8 +203,8 @@ func (s *simulation) checkWrites(before *delivery.State) {
 			continue
 		}
 		// The cache has seen the operator's own writes.
-		s.seen[live.Name] = live
-		where, app := deliverytest.Place(&live), live.Labels[v1alpha1.LabelApp]
+		s.seen[live.Name] = *live
+		where, app := deliverytest.Place(live), live.Labels[v1alpha1.LabelApp]
 		next := s.buildOf(app, &live.Spec.Source, live.Spec.Source.TargetRevision)
 		if s.written[where] == next || live.DeletionTimestamp != nil {
 			continue
@@ -212,7 +212,7 @@ func (s *simulation) checkWrites(before *delivery.State) {
 		if s.written[where] = next; slices.ContainsFunc(s.undone[app], s.like(next)) && !s.hadWithdrawn(where) {
 			s.Fatalf("%s gets %v, which was undone\n%s", where, next, s.describeRecords())
 		}
-		s.checkOrder(&live, next)
+		s.checkOrder(live, next)
 		s.checkOpening(where, next, had, before.Records)
 	}
 }
@@ -254,7 +254,7 @@ func (s *simulation) checkDeletion(doomed *argocd.Application) {
 		s.Fatalf("%s is deleted without approval", deliverytest.Place(doomed))
 	}
 	for _, live := range s.state.Applications {
-		if other := live.Labels[v1alpha1.LabelApp]; deliverytest.Place(&live) == cluster+"/"+other && slices.Contains(s.needs(other), app) {
+		if other := live.Labels[v1alpha1.LabelApp]; deliverytest.Place(live) == cluster+"/"+other && slices.Contains(s.needs(other), app) {
 			s.Fatalf("%s is deleted before %s, which depends on it", deliverytest.Place(doomed), other)
 		}
 	}

@@ -21,7 +21,7 @@ import (
 type State struct {
 	Workload *v1alpha1.WorkloadApp
 	// Applications are the ones labelled as the workload's, and Resolvers the ones that look up its refs.
-	Applications, Resolvers []argocd.Application
+	Applications, Resolvers []*argocd.Application
 	// Records are its WorkloadRollouts, and Decisions the RolloutDecisions about them, in any order.
 	Records   []rollout.Record
 	Decisions []v1alpha1.RolloutDecision
@@ -77,7 +77,7 @@ func (s *State) Installed() *render.Installed {
 // Peer is another WorkloadApp of the same instance, with all that is needed to tell where it is ready.
 type Peer struct {
 	Workload     *v1alpha1.WorkloadApp
-	Applications []argocd.Application
+	Applications []*argocd.Application
 	Records      []rollout.Record
 }
 

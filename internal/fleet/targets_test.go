@@ -37,7 +37,7 @@ func published(s *deliverytest.Script, withApplications bool) (*Resources, *v1al
 	if withApplications {
 		resources.Applications[s.Home] = map[string]*argocd.Application{}
 		for i := range s.Applications {
-			resources.Add(&s.Applications[i])
+			resources.Add(s.Applications[i])
 		}
 	}
 	return resources, workload

@@ -48,7 +48,7 @@ func (s *Script) Adopt(want ...string) {
 			live := update.Live.DeepCopy()
 			applyUpdate(s.T, live, update)
 			Compare(live, s.Now, s.Ref, "Healthy")
-			got, s.Applications, s.Unowned = append(got, live.Name), append(s.Applications, *live), slices.Delete(s.Unowned, i, i+1)
+			got, s.Applications, s.Unowned = append(got, live.Name), append(s.Applications, live), slices.Delete(s.Unowned, i, i+1)
 		}
 	}
 	if !slices.Equal(got, want) {

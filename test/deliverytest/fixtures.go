@@ -112,7 +112,7 @@ func Places(applications []*argocd.Application) []string {
 }
 
 // ProdWeb returns the last Application of a settled fresh state.
-func ProdWeb(state *delivery.State) *argocd.Application { return &state.Applications[3] }
+func ProdWeb(state *delivery.State) *argocd.Application { return state.Applications[3] }
 
 // Hostile is a value that would add a key if it were pasted into YAML.
 const Hostile = "x\"\nadmin: true # ${cluster.name}"

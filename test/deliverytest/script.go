@@ -130,11 +130,11 @@ func (s *Script) Annotate(key, value string) {
 // At returns the Application at a place, for the test to edit.
 func (s *Script) At(where string) *argocd.Application {
 	s.Helper()
-	i := slices.IndexFunc(s.Applications, func(live argocd.Application) bool { return Place(&live) == where })
+	i := slices.IndexFunc(s.Applications, func(live *argocd.Application) bool { return Place(live) == where })
 	if i < 0 {
 		s.Fatalf("there is no Application %s", where)
 	}
-	return &s.Applications[i]
+	return s.Applications[i]
 }
 
 // Turn makes Argo CD find Applications synced, with this health.

@@ -105,9 +105,9 @@ func (s *Script) Commit(number int, dns map[string]string) {
 
 // Webhook has Argo CD look up every ref.
 func (s *Script) Webhook() {
-	s.Resolvers = slices.Clone(s.Resolvers)
+	s.Resolvers = Copies(s.Resolvers)
 	for i := range s.Resolvers {
-		s.LookUp(&s.Resolvers[i], s.Now)
+		s.LookUp(s.Resolvers[i], s.Now)
 	}
 }
 
@@ -208,7 +208,7 @@ func (s *Script) PassAnyhow() {
 // RunOn lets Argo CD find healthy whatever has been written, until nothing more is.
 func (s *Script) RunOn() {
 	for i := range s.Applications {
-		if live := &s.Applications[i]; !live.Compared() {
+		if live := s.Applications[i]; !live.Compared() {
 			Compare(live, s.Now, s.Ref, "Healthy")
 		}
 	}

@@ -26,7 +26,7 @@ import (
 func CarryOut(t testing.TB, state *delivery.State, result *delivery.Result, alive func() bool) {
 	t.Helper()
 	storeRollouts(t, state, &result.Rollouts, alive)
-	state.Applications, state.Resolvers = slices.Clone(state.Applications), slices.Clone(state.Resolvers)
+	state.Applications, state.Resolvers = Copies(state.Applications), Copies(state.Resolvers)
 	edit := func(seen *argocd.Application, exact bool, change func(*argocd.Application)) {
 		if live := Named(state, seen.Name); live != nil && live.UID == seen.UID && (!exact || live.ResourceVersion == seen.ResourceVersion) && alive() {
 			Mutate(live, change)
@@ -66,12 +66,12 @@ func CarryOut(t testing.TB, state *delivery.State, result *delivery.Result, aliv
 }
 
 // Create adds the Applications that do not exist yet.
-func Create(t testing.TB, state *delivery.State, into *[]argocd.Application, all []*argocd.Application, alive func() bool) {
+func Create(t testing.TB, state *delivery.State, into *[]*argocd.Application, all []*argocd.Application, alive func() bool) {
 	for _, created := range all {
 		if Named(state, created.Name) == nil && alive() {
 			live := Clone(t, *created)
 			live.UID, live.CreationTimestamp = types.UID(fmt.Sprint(live.Name, state.Now.UnixNano())), metav1.NewTime(state.Now.Truncate(time.Second))
-			*into = append(*into, live)
+			*into = append(*into, &live)
 		}
 	}
 }
@@ -122,6 +122,15 @@ func recordNamed(state *delivery.State, name string) *rollout.Record {
 	return &state.Records[slices.IndexFunc(state.Records, func(record rollout.Record) bool { return record.Name == name })]
 }
 
+// Copies returns Applications that Mutate can change without changing these.
+func Copies(applications []*argocd.Application) []*argocd.Application {
+	copies := slices.Clone(applications)
+	for i, live := range copies {
+		copies[i] = new(*live)
+	}
+	return copies
+}
+
 // Always is for a CarryOut that does not crash.
 func Always() bool { return true }
 
@@ -148,10 +157,10 @@ func applyUpdate(t testing.TB, live *argocd.Application, update plan.Update) {
 
 // Named returns an Application or a resolver, or nil.
 func Named(state *delivery.State, name string) *argocd.Application {
-	for _, list := range [][]argocd.Application{state.Applications, state.Resolvers} {
+	for _, list := range [][]*argocd.Application{state.Applications, state.Resolvers} {
 		for i := range list {
 			if list[i].Name == name {
-				return &list[i]
+				return list[i]
 			}
 		}
 	}
@@ -160,8 +169,8 @@ func Named(state *delivery.State, name string) *argocd.Application {
 
 // Remove deletes an Application or a resolver.
 func Remove(state *delivery.State, name string) {
-	for _, list := range []*[]argocd.Application{&state.Applications, &state.Resolvers} {
-		*list = slices.DeleteFunc(slices.Clone(*list), func(live argocd.Application) bool { return live.Name == name })
+	for _, list := range []*[]*argocd.Application{&state.Applications, &state.Resolvers} {
+		*list = slices.DeleteFunc(Copies(*list), func(live *argocd.Application) bool { return live.Name == name })
 	}
 }
 
@@ -207,7 +216,7 @@ type Repository struct {
 // questions. It reports whether there was anything.
 func (r *Repository) Serve(state *delivery.State, result *delivery.Result) (busy bool) {
 	for i := range state.Resolvers {
-		if live := &state.Resolvers[i]; live.Refreshing() || !live.Compared() {
+		if live := state.Resolvers[i]; live.Refreshing() || !live.Compared() {
 			r.LookUp(live, state.Now)
 			busy = true
 		}
@@ -305,7 +314,7 @@ func settleWith(t testing.TB, state delivery.State, git *Repository) delivery.St
 			return state
 		}
 		for i := range state.Applications {
-			if live := &state.Applications[i]; !live.Compared() {
+			if live := state.Applications[i]; !live.Compared() {
 				Compare(live, state.Now, git.Ref, "Healthy")
 			}
 		}

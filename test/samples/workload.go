@@ -21,7 +21,7 @@ type workloadRequest struct {
 	// Servers holds the address of each cluster, by name. All are selected.
 	Servers map[string]string
 	// Live are the Applications that exist already.
-	Live []argocd.Application
+	Live []*argocd.Application
 }
 
 // planWorkload returns the project, and the Applications to write.

@@ -55,7 +55,7 @@ func newLayout(delivery *preview.Delivery) (*layout, error) {
 		live: map[types.NamespacedName]byApp{}, asked: map[types.NamespacedName]byApp{},
 	}
 	for i := range state.Applications {
-		index(l.live, &state.Applications[i], &state.Applications[i])
+		index(l.live, state.Applications[i], state.Applications[i])
 	}
 	for _, asked := range delivery.Plan.Create {
 		index(l.asked, asked, asked)

@@ -35,7 +35,7 @@ func (p *preview) observe(ctx context.Context, home *argoCD, state *delivery.Sta
 	for i, application := range list.Items {
 		live[application.Name] = &list.Items[i]
 		if manifest.WorkloadOwner.Owns(key, &application) {
-			state.Applications = append(state.Applications, application)
+			state.Applications = append(state.Applications, &application)
 		}
 	}
 	state.Find = func(name string) *argocd.Application { return released(live[name]) }

@@ -18,7 +18,7 @@ import (
 )
 
 // LayOut finds each target's Application among those that are labelled as the workload's, and assesses it.
-func (f *Fleet) LayOut(applications []argocd.Application) {
+func (f *Fleet) LayOut(applications []*argocd.Application) {
 	f.key, f.approvals = manifest.Key(f.Workload), adoption.ApprovalsOf(f.Workload)
 	f.byKey = map[types.NamespacedName]*cluster{}
 	for _, stage := range f.History.Stages {
@@ -31,7 +31,7 @@ func (f *Fleet) LayOut(applications []argocd.Application) {
 	// Names count before labels, which people can edit.
 	unclaimed := make(map[string]*argocd.Application, len(applications))
 	for i := range applications {
-		unclaimed[applications[i].Name] = &applications[i]
+		unclaimed[applications[i].Name] = applications[i]
 	}
 	f.refuseSharedNames()
 	for t := range f.targets {

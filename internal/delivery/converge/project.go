@@ -48,7 +48,7 @@ func (f *Fleet) CheckProject(gone bool) error {
 
 // PlanProject drops the workload's own project only after the last Application or resolver
 // has left it. Argo CD cannot even delete one without its project. It follows all other planning.
-func (f *Fleet) PlanProject(pruner *prune.Pruner, existing ...[]argocd.Application) {
+func (f *Fleet) PlanProject(pruner *prune.Pruner, existing ...[]*argocd.Application) {
 	own := render.OwnProject(f.Workload)
 	rescuing := pruner.ProjectGone && pruner.Any(func(o *prune.Orphan) bool { return o.Cascade })
 	intoOwn := func(update plan.Update) bool { return update.Spec != nil && update.Spec.Project == own }
@@ -58,14 +58,14 @@ func (f *Fleet) PlanProject(pruner *prune.Pruner, existing ...[]argocd.Applicati
 		f.Plan.Project = f.ownProject(pruner, existing)
 		return
 	}
-	inOwn := func(live argocd.Application) bool { return live.Spec.Project == own }
-	usesOwn := func(list []argocd.Application) bool { return slices.ContainsFunc(list, inOwn) }
+	inOwn := func(live *argocd.Application) bool { return live.Spec.Project == own }
+	usesOwn := func(list []*argocd.Application) bool { return slices.ContainsFunc(list, inOwn) }
 	f.Plan.DropProject = f.Workload.Spec.Project != own && !slices.ContainsFunc(existing, usesOwn)
 }
 
 // ownProject permits what the spec asks for, and what the Applications will have after this pass: Argo CD
 // stops managing one that its project no longer allows. A hand edit that is being undone does not count.
-func (f *Fleet) ownProject(pruner *prune.Pruner, existing [][]argocd.Application) *argocd.Project {
+func (f *Fleet) ownProject(pruner *prune.Pruner, existing [][]*argocd.Application) *argocd.Project {
 	home := f.Assessor.Home
 	repositories, servers, hasParents := sets.New[string](), sets.New[string](), false
 	f.eachSpec(existing, func(spec *argocd.ApplicationSpec, destination argocd.Destination) {
@@ -114,7 +114,7 @@ func (f *Fleet) ownProject(pruner *prune.Pruner, existing [][]argocd.Application
 }
 
 // eachSpec visits the specs that are asked for, those that this pass writes, and those that it leaves as they are.
-func (f *Fleet) eachSpec(existing [][]argocd.Application, visit func(*argocd.ApplicationSpec, argocd.Destination)) {
+func (f *Fleet) eachSpec(existing [][]*argocd.Application, visit func(*argocd.ApplicationSpec, argocd.Destination)) {
 	for t := range f.targets {
 		if asked := f.desired(t, f.History.Asked); asked.App != nil {
 			visit(&asked.App.Spec, asked.App.DestinationOn(t.cluster.Cluster))
@@ -132,7 +132,7 @@ func (f *Fleet) eachSpec(existing [][]argocd.Application, visit func(*argocd.App
 	}
 	for _, list := range existing {
 		for i := range list {
-			if live := &list[i]; !rewritten.Has(live.Name) {
+			if live := list[i]; !rewritten.Has(live.Name) {
 				visit(&live.Spec, live.Spec.Destination)
 			}
 		}

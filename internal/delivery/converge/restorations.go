@@ -14,7 +14,7 @@ const maxRestorations = 8
 
 // Restore plans the deleted Applications that had the newest rollout, in place of all else that a Fleet does.
 // Converge would create each of them too, but only after rendering and judging all the others.
-func (f *Fleet) Restore(clusters []*render.Cluster, applications []argocd.Application) {
+func (f *Fleet) Restore(clusters []*render.Cluster, applications []*argocd.Application) {
 	f.key = manifest.Key(f.Workload)
 	newest := f.History.Newest()
 	if newest == nil || newest.Withdrawn || f.History.Edited() || v1alpha1.IsHeld(f.Workload) {
@@ -30,14 +30,14 @@ func (f *Fleet) Restore(clusters []*render.Cluster, applications []argocd.Applic
 }
 
 // findGaps returns none if there are too many.
-func (f *Fleet) findGaps(clusters []*render.Cluster, applications []argocd.Application) (gaps []*target) {
+func (f *Fleet) findGaps(clusters []*render.Cluster, applications []*argocd.Application) (gaps []*target) {
 	type place struct {
 		cluster types.NamespacedName
 		app     string
 	}
 	present := make(map[place]bool, len(applications))
 	for i := range applications {
-		present[place{render.ClusterKey(&applications[i]), applications[i].Labels[v1alpha1.LabelApp]}] = true
+		present[place{render.ClusterKey(applications[i]), applications[i].Labels[v1alpha1.LabelApp]}] = true
 	}
 	for _, selected := range clusters {
 		for app := range f.History.Placed(selected) {

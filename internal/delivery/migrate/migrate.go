@@ -28,7 +28,7 @@ type migration struct {
 
 // Run fills an empty history, whose stages are set. It leaves each cluster with what it
 // runs, and each stage as far as it has got.
-func Run(fleet *converge.Fleet, applications []argocd.Application, revisions []appsv1.ControllerRevision) {
+func Run(fleet *converge.Fleet, applications []*argocd.Application, revisions []appsv1.ControllerRevision) {
 	stored, specs := read(revisions)
 	m := &migration{ledger: stored, history: fleet.History, fleet: fleet, byID: map[string]*rollout.Rollout{}}
 	for _, version := range m.Versions {

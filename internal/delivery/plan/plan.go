@@ -129,10 +129,6 @@ func (p *Plan) AwaitDeletion(live *argocd.Application, held bool) {
 func ByName(a, b *argocd.Application) int { return strings.Compare(a.Name, b.Name) }
 
 // Sorted returns the Applications in the order of ByName, without copying them.
-func Sorted(applications []argocd.Application) []*argocd.Application {
-	sorted := make([]*argocd.Application, len(applications))
-	for i := range applications {
-		sorted[i] = &applications[i]
-	}
-	return slices.SortedFunc(slices.Values(sorted), ByName)
+func Sorted(applications []*argocd.Application) []*argocd.Application {
+	return slices.SortedFunc(slices.Values(applications), ByName)
 }

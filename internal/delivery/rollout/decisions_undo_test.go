@@ -269,7 +269,7 @@ func TestAfterAnUndoAVarMayNameAnotherRef(t *testing.T) {
 	s.Join("new")
 	s.SetVar("new", "v2")
 	s.RunOn()
-	if !slices.ContainsFunc(s.Applications, func(live argocd.Application) bool { return deliverytest.Place(&live) == "new/shop" }) {
+	if !slices.ContainsFunc(s.Applications, func(live *argocd.Application) bool { return deliverytest.Place(live) == "new/shop" }) {
 		t.Fatal(s.Plan.Blocked, s.Story())
 	}
 }

@@ -54,7 +54,7 @@ type History struct {
 // Open reads the records. Applications show whether some are missing. Installed may be nil.
 func Open(
 	p *plan.Plan, workload *v1alpha1.WorkloadApp, home string, installed *render.Installed,
-	records []Record, live []argocd.Application,
+	records []Record, live []*argocd.Application,
 ) *History {
 	h := &History{
 		plan: p, workload: workload, PinRevisions: workload.PinsRevisions(),
@@ -91,7 +91,7 @@ func (h *History) settleUndos() {
 }
 
 // findMissing notices a loss, and a restore that has not brought everything back yet.
-func (h *History) findMissing(live []argocd.Application) {
+func (h *History) findMissing(live []*argocd.Application) {
 	var inUse []int64
 	for word := range strings.SplitSeq(h.workload.Annotations[v1alpha1.AnnotationRollouts], ",") {
 		if number, err := strconv.ParseInt(word, 10, 32); err == nil {
@@ -105,7 +105,7 @@ func (h *History) findMissing(live []argocd.Application) {
 	// The annotation may be lost too. Applications then tell of a later rollout, or just that there was one.
 	labelled := int64(0)
 	for i := range live {
-		labelled = max(labelled, LabelOf(&live[i]))
+		labelled = max(labelled, LabelOf(live[i]))
 	}
 	if labelled > h.Newest().Number() || (len(h.All) == 0 && len(live) > 0 && len(inUse) == 0) {
 		inUse = append(inUse, labelled)

@@ -43,7 +43,7 @@ type Resolvers struct {
 	// Known holds the revisions that are on record.
 	Known map[string]string
 	// Live holds the resolvers that exist.
-	Live []argocd.Application
+	Live []*argocd.Application
 
 	lookUps map[string]*lookUp
 }
@@ -64,7 +64,7 @@ func (r *Resolvers) Read() Resolved {
 
 	byName := map[string]*argocd.Application{}
 	for i := range r.Live {
-		byName[r.Live[i].Name] = &r.Live[i]
+		byName[r.Live[i].Name] = r.Live[i]
 	}
 	r.lookUps = map[string]*lookUp{}
 	for _, id := range slices.Sorted(maps.Keys(r.Refs)) {
@@ -111,7 +111,7 @@ func (r *Resolvers) DropUnused() {
 	}
 	for i := range r.Live {
 		if !wanted[r.Live[i].Name] {
-			r.Plan.Orphan = append(r.Plan.Orphan, &r.Live[i])
+			r.Plan.Orphan = append(r.Plan.Orphan, r.Live[i])
 		}
 	}
 }
