@@ -65,7 +65,7 @@ func (p *pass) cutBack() {
 	// Leaving out a cluster that has Applications would remove them.
 	served := sets.New[types.NamespacedName]()
 	for i := range p.state.Applications {
-		served.Insert(render.ClusterKey(&p.state.Applications[i]))
+		served.Insert(render.ClusterKey(p.state.Applications[i]))
 	}
 	p.selection.Matched = slices.DeleteFunc(slices.Clone(p.selection.Matched), func(cluster *render.Cluster) bool {
 		isNew := !served.Has(cluster.NamespacedName) && !p.history.Knows(cluster)
