@@ -3,9 +3,7 @@ package v1alpha1
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -52,12 +50,6 @@ func (i *ArgoCDInstance) HomeNamespace() string {
 		return i.Namespace
 	}
 	return cmp.Or(i.Spec.Home.Namespace, "argocd")
-}
-
-// IsHeld reports whether an object carries the hold annotation.
-func IsHeld(object metav1.Object) bool {
-	value, annotated := object.GetAnnotations()[AnnotationHold]
-	return annotated && !strings.EqualFold(strings.TrimSpace(value), "false")
 }
 
 // PinsRevisions reports rollout.pinRevisions, which by default is true where something depends on it.

@@ -63,7 +63,7 @@ const (
 	// AnnotationReplace lets a ManagedCluster, or a remote home, move to the live cluster whose UID it equals.
 	AnnotationReplace = "argofleet.io/replace"
 	// AnnotationHold, on an Application, a ManagedCluster or a WorkloadApp, turns
-	// auto-sync off and keeps hand edits. Any value but "false" holds.
+	// auto-sync off and keeps hand edits. Any value but "false" holds. HoldsOf reads it.
 	AnnotationHold = "argofleet.io/hold"
 	// AnnotationPromote lets a WorkloadApp's newest rollout skip its gates, once, when it equals the generation.
 	AnnotationPromote = "argofleet.io/promote"

@@ -211,6 +211,14 @@ type WorkloadSummary struct {
 	// Ready is how many of those are synced and healthy at the current spec.
 	// +required
 	Ready int32 `json:"ready"`
+
+	// Waiting is how many more are synced and healthy with an earlier rollout, and only wait for their turn.
+	// +optional
+	Waiting int32 `json:"waiting,omitempty"`
+
+	// Held is how many more are synced and healthy, and under a hold.
+	// +optional
+	Held int32 `json:"held,omitempty"`
 }
 
 // Blocked says why an app, or a whole cluster, is not ready.
@@ -231,6 +239,10 @@ type Blocked struct {
 	// Message is the cause in full.
 	// +required
 	Message Text `json:"message"`
+
+	// Healthy is true of an app that is synced and healthy with an earlier rollout, and only waits for its turn.
+	// +optional
+	Healthy bool `json:"healthy,omitempty"`
 }
 
 // WorkloadApp delivers apps to clusters, as one Argo CD Application per app and cluster.

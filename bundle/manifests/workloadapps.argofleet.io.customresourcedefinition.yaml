@@ -4945,6 +4945,10 @@ spec:
                         It is absent when the cause is not one cluster's.
                       maxLength: 253
                       type: string
+                    healthy:
+                      description: Healthy is true of an app that is synced and healthy
+                        with an earlier rollout, and only waits for its turn.
+                      type: boolean
                     message:
                       description: Message is the cause in full.
                       maxLength: 4096
@@ -5245,9 +5249,19 @@ spec:
                     description: Clusters is the number of clusters selected.
                     format: int32
                     type: integer
+                  held:
+                    description: Held is how many more are synced and healthy, and
+                      under a hold.
+                    format: int32
+                    type: integer
                   ready:
                     description: Ready is how many of those are synced and healthy
                       at the current spec.
+                    format: int32
+                    type: integer
+                  waiting:
+                    description: Waiting is how many more are synced and healthy with
+                      an earlier rollout, and only wait for their turn.
                     format: int32
                     type: integer
                 required:
@@ -5273,6 +5287,10 @@ spec:
                         It is absent when the cause is not one cluster's.
                       maxLength: 253
                       type: string
+                    healthy:
+                      description: Healthy is true of an app that is synced and healthy
+                        with an earlier rollout, and only waits for its turn.
+                      type: boolean
                     message:
                       description: Message is the cause in full.
                       maxLength: 4096

@@ -62,6 +62,7 @@ func summarise(resource *v1alpha1.ManagedCluster) render.Cluster {
 	cluster := render.Cluster{
 		NamespacedName: manifest.Key(resource), Labels: resource.Labels, Vars: spec.Vars,
 		DisplayName: argocd.DisplayName(resource), Held: v1alpha1.IsHeld(resource),
+		Hold:             v1alpha1.HoldsOf(resource).String(),
 		DrainsOnDeletion: spec.DeletionPolicy == v1alpha1.ClusterDrain,
 		DeletionTimeout:  lifecycle.DeletionTimeout(spec.DeletionTimeout),
 	}

@@ -37,7 +37,7 @@ func conclude(result *delivery.Result) *status.Outcome {
 	case result.Refused != nil:
 		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", result.Refused)
 	case len(result.Blocked) > 0:
-		return concludeBlocked(result, applications)
+		return concludeBlocked(result)
 	case summary.Clusters == 0:
 		return status.Waiting(v1alpha1.ReasonNoClusters,
 			"no ManagedCluster matches spec.clusters, drained ones aside; "+
@@ -56,18 +56,18 @@ func conclude(result *delivery.Result) *status.Outcome {
 }
 
 // concludeBlocked names the first thing that is blocked. It is Stalled when only a person can move the rollout on.
-func concludeBlocked(result *delivery.Result, applications string) *status.Outcome {
-	first, ready := result.Blocked[0], result.Summary.Ready
+func concludeBlocked(result *delivery.Result) *status.Outcome {
+	first, count := result.Blocked[0], plan.Count(result.Summary)
 	staged := slices.ContainsFunc(result.Stages, func(s v1alpha1.StageStatus) bool { return s.AwaitsApproval > 0 })
 	switch {
 	case result.Halt != "":
-		return status.Stalled(first.Reason, "%s; %d of %s ready; %s", result.Halt, ready, applications, describe(first))
+		return status.Stalled(first.Reason, "%s; %s; %s", result.Halt, count, describe(first))
 	// A stage's approval is part of the way out, and no fault. One after an Undo is.
 	case first.Reason == v1alpha1.ReasonUndone, first.Reason == v1alpha1.ReasonWaitingForApproval && !staged,
 		first.Reason == v1alpha1.ReasonInvalidSpec && first.Cluster == "":
 		return status.Stalled(first.Reason, "%s", first.Message)
 	default:
-		return status.Waiting(first.Reason, "%d of %s ready; %s", ready, applications, describe(first))
+		return status.Waiting(first.Reason, "%s; %s", count, describe(first))
 	}
 }
 

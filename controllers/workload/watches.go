@@ -90,7 +90,8 @@ func clusterDiffers(before, after *v1alpha1.ManagedCluster) bool {
 
 // peerDiffers ignores status: a pass judges its dependencies by their Applications and records.
 func peerDiffers(before, after *v1alpha1.WorkloadApp) bool {
-	return before.Generation != after.Generation || v1alpha1.IsHeld(before) != v1alpha1.IsHeld(after)
+	return before.Generation != after.Generation ||
+		before.Annotations[v1alpha1.AnnotationHold] != after.Annotations[v1alpha1.AnnotationHold]
 }
 
 // peersOf is called with both the old and the new WorkloadApp, so a dependency that was dropped is woken too.

@@ -49,12 +49,13 @@ func begin(state *State) *pass {
 	}
 	p.history = rollout.Open(p.Plan, state.Workload, state.Home, state.Installed(), state.Records, state.Applications)
 	p.history.Found = state.found().Folders
+	holds := prune.NewHolds(p.Plan, state.Workload)
 	p.fleet = &converge.Fleet{
-		Plan: p.Plan, Assessor: assessor, History: p.history, Workload: state.Workload,
+		Plan: p.Plan, Assessor: assessor, History: p.history, Workload: state.Workload, Holds: holds,
 		Causes: state.Causes, Awaits: p.awaits, Repositories: state.Repositories, LacksProject: state.LacksProject,
 	}
 	p.pruner = &prune.Pruner{
-		Plan: p.Plan, Assessor: assessor, Workload: state.Workload, Clusters: state.Clusters,
+		Plan: p.Plan, Assessor: assessor, Workload: state.Workload, Clusters: state.Clusters, Holds: holds,
 		ProjectGone: state.ProjectGone, KeptProjectsGone: state.KeptProjectsGone, KeptBy: p.fleet.KeptBy,
 		Dependents: p.dependents, ProjectFor: p.fleet.ProjectFor, KnownApps: sync.OnceValue(p.history.KnownApps),
 	}

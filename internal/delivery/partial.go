@@ -53,7 +53,7 @@ func Standstill(state State) *Result {
 func (p *pass) standStill() {
 	p.removeAnyhow(func(live *argocd.Application, cluster *render.Cluster) bool {
 		departs := cluster != nil && cluster.Departing()
-		if !departs && prune.Holder(p.state.Workload, cluster, live) != "" {
+		if !departs && p.pruner.Holds.Holder(live.Labels[v1alpha1.LabelApp], cluster, live) != "" {
 			p.StopAutoSync(live)
 		}
 		return departs

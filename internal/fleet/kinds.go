@@ -29,3 +29,9 @@ type Reference struct {
 }
 
 func (r Reference) String() string { return r.Kind.Kind + " " + r.Name }
+
+// Shadows tells a person whose bare name is that of two resources which one it was taken for.
+func (r Reference) Shadows(other Reference) string {
+	return "note: this is about " + r.String() + "; for " + other.String() + ", write " +
+		other.Kind.Short + "/" + other.Name
+}

@@ -39,8 +39,7 @@ func workloadNode(workload *v1alpha1.WorkloadApp) *Node {
 	}
 	if summary := report.Summary; summary != nil && listed && node.State != Stalled {
 		// The rest of its message is its first blocked entry.
-		node.Message = fmt.Sprintf("%d of %s ready",
-			summary.Ready, names.Count(int(summary.Applications), "Application"))
+		node.Message = plan.Count(*summary)
 		if len(report.Blocked) >= plan.MaxReported {
 			node.Message += fmt.Sprintf("; the first %d causes follow", len(report.Blocked))
 		}

@@ -70,7 +70,7 @@ func aHoldKeepsHandEditsUntilItIsLifted(d *delivery) {
 	name := d.application("web", "prod").Name
 
 	d.home.Patch(argocd.ApplicationKind, name, "metadata: {annotations: {argofleet.io/hold: incident}}")
-	d.await(v1alpha1.ReasonHeld, "from Application "+name)
+	d.await(v1alpha1.ReasonHeld, "incident", "release app/"+name)
 	d.home.Patch(argocd.ApplicationKind, name, "spec: {revisionHistoryLimit: 9}")
 	d.on("prod").Patch(manifest.ConfigMap, "web", "data: {version: by-hand}")
 	d.apply("prod", "", d.app("web", "v2"))

@@ -1,6 +1,6 @@
 // Package patch is the commands that make one change to one resource: hold, release, drain, rotate, replace,
 // approve-adoption and approve-removal. Each says what the operator will do, writes a merge patch, and does not wait.
-// A new one needs a planner, and a function like Hold. It may import session, output, fleet and the layers below.
+// A new one needs a planner, and a function like Rotate. It may import session, output, fleet and the layers below.
 package patch
 
 import (
@@ -32,7 +32,7 @@ type planner func(resource client.Object) (step, error)
 type patcher struct {
 	*session.Session
 	use, short string
-	// kinds are those that the argument may name. A bare name is of the first.
+	// kinds are those that the argument may name. A bare name is of the first that has it.
 	kinds []fleet.Kind
 	plan  planner
 	// asks gives --yes to a command whose step may be destructive.
@@ -58,7 +58,7 @@ func (p patcher) command(s *session.Session) *cobra.Command {
 
 // run says what will happen before it asks, so that a person knows what they agree to.
 func (p patcher) run(ctx context.Context, argument string) error {
-	reference, err := session.ParseReference(argument, p.kinds...)
+	reference, err := p.Identify(ctx, argument, p.kinds...)
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func (p patcher) run(ctx context.Context, argument string) error {
 		Effect: planned.effect, Changed: planned.patch != nil && !p.dryRun,
 	}
 	if !report.Changed {
-		return p.PrintResult(report, output.Unchanged+"\n")
+		return p.PrintResult(report, outcome(p.Session, false))
 	}
 	if planned.destructive && !p.yes {
 		if err := p.Confirm(ctx, "this can delete or move workloads"); err != nil {
@@ -86,5 +86,13 @@ func (p patcher) run(ctx context.Context, argument string) error {
 	if err := p.Cluster.Merge(ctx, resource, planned.patch); err != nil {
 		return fmt.Errorf("patching %s: %w", reference, err)
 	}
-	return p.PrintResult(report, "Requested. To follow it: kubectl argofleet status -n "+p.Namespace+" --watch\n")
+	return p.PrintResult(report, outcome(p.Session, true))
+}
+
+// outcome is the last line of each of these commands.
+func outcome(s *session.Session, changed bool) string {
+	if !changed {
+		return output.Unchanged + "\n"
+	}
+	return "Requested. To follow it: kubectl argofleet status -n " + s.Namespace + " --watch\n"
 }

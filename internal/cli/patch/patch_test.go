@@ -55,8 +55,8 @@ func TestEachCommandSaysWhatWillHappenAndAsksForIt(t *testing.T) {
 		command                           command
 		arguments, resource, says, writes string
 	}{
-		{Hold, "it", workload("", "", ""), "auto-sync off for its Applications", `"argofleet.io/hold":"true"`},
-		{Hold, "amc/it -o json", cluster("", "suspend: true", ""), `"changed": true`, `"argofleet.io/hold":"true"`},
+		{Hold, "it", workload("", "", ""), "auto-sync off for its Applications", `"argofleet.io/hold":"[{`},
+		{Hold, "amc/it -o json", cluster("", "suspend: true", ""), `"changed": true`, `"argofleet.io/hold":"[{`},
 		{Release, "it", workload(held, "", ""), "undo hand edits", `"argofleet.io/hold":null`},
 		{Rotate, "it", cluster("", "", ""), "a new token", `"argofleet.io/rotate":"2031-02-03T12:00:00.000000005Z"`},
 		{Rotate, "it", cluster("", "destinationNamespaces: [a]", ""), "needs a valid source", "argofleet.io/rotate"},
@@ -104,6 +104,7 @@ func TestAStepThatWouldDoNothingOrTheWrongThingIsNotTaken(t *testing.T) {
 		{Hold, "it", workload("", "suspend: true", ""), 2, "suspended"},
 		{Drain, "it -y", cluster("", "suspend: true", ""), 2, "suspended"},
 		{Drain, "it", cluster("", "", ""), 2, "pass --yes"},
+		{Rotate, "it", clitest.Resource("ArgoCDInstance", "name: it", "", ""), 2, "no remote home"},
 		{Rotate, "aci/it", clitest.Resource("ArgoCDInstance", "name: it", "", ""), 2, "no remote home"},
 		{Rotate, "it", cluster("", "credential: {mode: IAM}", ""), 2, "no token"},
 		{Rotate, "it", cluster("", "connection: {inCluster: {}}", ""), 2, "no token to rotate"},

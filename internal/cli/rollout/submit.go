@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -78,8 +77,9 @@ func (d *decider) notCaughtUp(ctx context.Context, workload *v1alpha1.WorkloadAp
 
 // submit signs the decision with the name that the API server knows the user by, as the admission policy demands.
 func (d *decider) submit(ctx context.Context, planned plan) (*v1alpha1.RolloutDecision, error) {
-	rollout, review := planned.rollout, &authenticationv1.SelfSubjectReview{}
-	if err := d.Cluster.Create(ctx, review); err != nil {
+	rollout := planned.rollout
+	user, err := d.Cluster.Username(ctx)
+	if err != nil {
 		d.Note("warning: the decision will not say who made it, since the cluster does not tell: %v", err)
 	}
 	decision := &v1alpha1.RolloutDecision{
@@ -88,7 +88,7 @@ func (d *decider) submit(ctx context.Context, planned plan) (*v1alpha1.RolloutDe
 		},
 		Spec: v1alpha1.RolloutDecisionSpec{
 			Rollout: rollout.Name, Action: d.action, Stage: planned.stage, Reason: d.reason,
-			By: review.Status.UserInfo.Username,
+			By: user,
 		},
 	}
 	if err := d.Cluster.Create(ctx, decision); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -49,6 +50,13 @@ func NewClient(config *rest.Config) (*Client, error) {
 		return nil, err
 	}
 	return &Client{Client: made, Config: config}, nil
+}
+
+// Username returns the name that the API server knows the user by. Before Kubernetes 1.28 it does not tell.
+func (c *Client) Username(ctx context.Context) (string, error) {
+	var review authenticationv1.SelfSubjectReview
+	err := c.Create(ctx, &review)
+	return review.Status.UserInfo.Username, err
 }
 
 // Home returns the cluster that an instance's Argo CD runs in. A remote one is called with the operator's own token

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -27,10 +28,49 @@ func (s *Session) Read(ctx context.Context, reference fleet.Reference) (client.O
 	}
 	err = s.Cluster.Get(ctx, client.ObjectKey{Namespace: s.Namespace, Name: reference.Name}, resource)
 	if apierrors.IsNotFound(err) {
-		return nil, fmt.Errorf("namespace %s has no %s; check -n, and for another kind write TYPE/NAME",
-			s.Namespace, reference)
+		return nil, absence{s.Namespace, reference}
 	}
 	return resource, err
+}
+
+// Identify is ParseReference, but a bare name is of the first kind that has such a resource. If another has one too,
+// the user is told. If none has, it is of the first kind, and reading it says what is wrong.
+func (s *Session) Identify(ctx context.Context, argument string, kinds ...fleet.Kind) (fleet.Reference, error) {
+	reference, err := ParseReference(argument, kinds...)
+	if err != nil || len(kinds) == 1 || strings.Contains(argument, "/") {
+		return reference, err
+	}
+	if err := s.Connect(); err != nil {
+		return reference, err
+	}
+	var found []fleet.Reference
+	for _, kind := range kinds {
+		candidate := fleet.Reference{Kind: kind, Name: argument}
+		_, err := s.Read(ctx, candidate)
+		if _, absent := errors.AsType[absence](err); absent || apierrors.IsForbidden(err) {
+			continue
+		} else if err != nil && len(found) == 0 {
+			// It may exist, so a later kind's must not be taken for it.
+			return reference, err
+		} else if err == nil {
+			found = append(found, candidate)
+		}
+	}
+	if len(found) > 1 {
+		s.Note("%s", found[0].Shadows(found[1]))
+	}
+	return append(found, reference)[0], nil
+}
+
+// absence is the error for a resource that does not exist.
+type absence struct {
+	namespace string
+	reference fleet.Reference
+}
+
+func (a absence) Error() string {
+	return fmt.Sprintf("namespace %s has no %s; check -n, and for another kind write TYPE/NAME",
+		a.namespace, a.reference)
 }
 
 // CheckActive refuses a resource that is suspended. A request would wait, and act by surprise when it is resumed.

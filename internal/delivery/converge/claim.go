@@ -122,7 +122,7 @@ func (f *Fleet) claimByLabels(live *argocd.Application) {
 
 // assess takes the timeout from the spec as it is now. Like the deletion policy, it is not held back.
 func (f *Fleet) assess(t *target) {
-	t.held = prune.Holder(f.Workload, t.cluster.Cluster, t.live)
+	t.held = f.Holds.Holder(t.app, t.cluster.Cluster, t.live)
 	if !t.ours() {
 		return
 	}

@@ -35,6 +35,7 @@ func (f *Fleet) Converge() {
 	f.pruner.Remove()
 	f.forgetRemoved()
 	f.report()
+	f.Holds.WarnOfIdle()
 }
 
 // notePlacement keeps what the history knows of a target in step with its Application.
@@ -104,7 +105,7 @@ func (f *Fleet) converge(t *target) {
 			f.Plan.StopAutoSync(t.live)
 		}
 		f.notePolicy(t)
-		f.block(t, prune.Hold(t.held))
+		f.reportHeld(t)
 	case !c.Registered():
 		f.notePolicy(t)
 	case t.live != nil && t.live.DeletionTimestamp != nil:

@@ -31,6 +31,7 @@ type Fleet struct {
 	Assessor *health.Assessor
 	History  *rollout.History
 	Workload *v1alpha1.WorkloadApp
+	Holds    *prune.Holds
 	// Repositories are those that the instance declares.
 	Repositories []v1alpha1.Repository
 	// LacksProject reports whether a project that an app names does not exist. It may be nil.

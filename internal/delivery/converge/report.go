@@ -31,7 +31,35 @@ type suspected struct {
 	position int
 }
 
-func (f *Fleet) block(t *target, cause *plan.Cause) { f.Plan.Block(t.cluster.name, t.app, cause) }
+// block reports why a target is not ready, and whether it is well and only waits for its turn.
+func (f *Fleet) block(t *target, cause *plan.Cause) {
+	f.Plan.Block(t.cluster.name, t.app, cause)
+	if plan.IsTurn(cause.Reason) && t.well() {
+		f.Plan.Blocked[len(f.Plan.Blocked)-1].Healthy = true
+		if t.orphan == nil && f.wants(t, f.inForce) {
+			f.Summary.Waiting++
+		}
+	}
+}
+
+// well is true of a target that is synced and healthy as it is, on a cluster that answers.
+func (t *target) well() bool {
+	return t.ours() && t.Ready() && t.cluster.Registered() && !t.cluster.Unreachable
+}
+
+// reportHeld names a target's holds, and then the target itself only if something is wrong with it.
+func (f *Fleet) reportHeld(t *target) {
+	f.Holds.Report(t.app, t.cluster.Cluster, t.live)
+	switch {
+	case !t.cluster.Registered():
+	case !t.ours():
+		f.block(t, plan.Causef(v1alpha1.ReasonHeld, "not installed or adopted until the hold ends"))
+	case !t.Ready():
+		f.reportHealth(t)
+	case f.wants(t, f.inForce):
+		f.Summary.Held++
+	}
+}
 
 // reportCurrent counts a target that has its stage's rollout as ready, or says why it is not.
 func (f *Fleet) reportCurrent(t *target, rewritten bool) {

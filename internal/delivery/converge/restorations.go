@@ -17,7 +17,7 @@ const maxRestorations = 8
 func (f *Fleet) Restore(clusters []*render.Cluster, applications []*argocd.Application) {
 	f.key = manifest.Key(f.Workload)
 	newest := f.History.Newest()
-	if newest == nil || newest.Withdrawn || f.History.Edited() || v1alpha1.IsHeld(f.Workload) {
+	if newest == nil || newest.Withdrawn || f.History.Edited() {
 		return
 	}
 	for _, t := range f.findGaps(clusters, applications) {
@@ -41,7 +41,8 @@ func (f *Fleet) findGaps(clusters []*render.Cluster, applications []*argocd.Appl
 	}
 	for _, selected := range clusters {
 		for app := range f.History.Placed(selected) {
-			if selected.Registered() && !selected.Held && !present[place{selected.NamespacedName, app}] {
+			missing := selected.Registered() && !present[place{selected.NamespacedName, app}]
+			if missing && f.Holds.Holder(app, selected, nil) == "" {
 				gaps = append(gaps, f.newCluster(selected).target(app))
 			}
 		}

@@ -79,6 +79,32 @@ func urgency(reason string) int {
 	return 2
 }
 
+// IsTurn is true of the reasons that say only that a rollout has not come as far as a target yet.
+func IsTurn(reason string) bool {
+	switch reason {
+	case v1alpha1.ReasonWaitingForDependency, v1alpha1.ReasonWaitingForTurn, v1alpha1.ReasonWaitingForApproval,
+		v1alpha1.ReasonWaitingForWindow, v1alpha1.ReasonWaitingForStage:
+		return true
+	}
+	return false
+}
+
+// Count says how many Applications are ready, or where some only wait or are held, how many are healthy.
+func Count(summary v1alpha1.WorkloadSummary) string {
+	applications := names.Count(int(summary.Applications), "Application")
+	if summary.Waiting+summary.Held == 0 {
+		return fmt.Sprintf("%d of %s ready", summary.Ready, applications)
+	}
+	text := fmt.Sprintf("%d of %s healthy", summary.Ready+summary.Waiting+summary.Held, applications)
+	if summary.Waiting > 0 {
+		text += fmt.Sprintf(", %d waiting", summary.Waiting)
+	}
+	if summary.Held > 0 {
+		text += fmt.Sprintf(", %d held", summary.Held)
+	}
+	return text
+}
+
 // IsDiagnosis is true of the reasons that come from reading a cluster's pods.
 func IsDiagnosis(reason string) bool {
 	return slices.Contains([]string{

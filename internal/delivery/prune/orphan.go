@@ -30,6 +30,7 @@ type Pruner struct {
 	Plan     *plan.Plan
 	Assessor *health.Assessor
 	Workload *v1alpha1.WorkloadApp
+	Holds    *Holds
 	// Clusters are all that the WorkloadApp may select from.
 	Clusters []render.Cluster
 	// Selection, Stages and Apps are those of its spec. Each is blank if that part is wrong.
@@ -119,7 +120,7 @@ func (p *Pruner) Add(live *argocd.Application) *Orphan {
 		Live: live, App: live.Labels[v1alpha1.LabelApp], Key: render.ClusterKey(live), Cluster: p.ClusterOf(live),
 		needs: NeededBy(live), verdict: p.Assessor.Verdict(live).Verdict,
 	}
-	o.Held, o.policy = Holder(p.Workload, o.Cluster, live), p.policyOf(o)
+	o.Held, o.policy = p.Holds.Holder(o.App, o.Cluster, live), p.policyOf(o)
 	if p.Apps != nil {
 		o.needs = append(o.needs, p.Apps.Needs(o.App)...)
 	}
@@ -194,26 +195,6 @@ func (p *Pruner) render(o *Orphan) *render.App {
 // NeededBy returns the apps that an Application has noted as its dependencies. The spec may no longer have them.
 func NeededBy(live *argocd.Application) []string {
 	return strings.Fields(strings.ReplaceAll(live.Annotations[v1alpha1.AnnotationDependsOn], ",", " "))
-}
-
-// Holder names what holds an Application, or is empty. The cluster and the Application may be nil.
-func Holder(workload *v1alpha1.WorkloadApp, cluster *render.Cluster, live *argocd.Application) string {
-	switch {
-	case v1alpha1.IsHeld(workload):
-		return "this WorkloadApp"
-	case cluster != nil && cluster.Held:
-		return "its ManagedCluster"
-	case live != nil && v1alpha1.IsHeld(live):
-		return "Application " + live.Name
-	default:
-		return ""
-	}
-}
-
-// Hold is the cause to report for what Holder has named.
-func Hold(holder string) *plan.Cause {
-	return plan.Causef(v1alpha1.ReasonHeld,
-		"held, with auto-sync off; remove the annotation %s from %s to go on", v1alpha1.AnnotationHold, holder)
 }
 
 // Identify names one incarnation of an Application.

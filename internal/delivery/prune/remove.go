@@ -60,7 +60,7 @@ func (r removal) remove(o *Orphan) *plan.Cause {
 		return r.awaitDeletion(o)
 	case o.Held != "" && (o.Cascade || !departing):
 		r.Plan.StopAutoSync(o.Live)
-		return Hold(o.Held)
+		r.Holds.Report(o.App, o.Cluster, o.Live)
 	case o.Stranded || o.Braked:
 	case o.Waits != nil:
 		r.keepAddressed(o)

@@ -47,6 +47,8 @@ type Cluster struct {
 	UID string
 	// Held is true while it has the hold annotation, and Unreachable while it does not answer.
 	Held, Unreachable bool
+	// Hold says who holds it, and why.
+	Hold string
 	// UnreachableSince is when it last stopped answering, and ReachableSince when it last began to. One is zero.
 	UnreachableSince, ReachableSince time.Time
 

@@ -1,0 +1,99 @@
+package patch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/cli/output"
+	"github.com/argofleet/argofleet/internal/fleet"
+)
+
+// release ends only holds of the resource's own, and of just the scope that was named.
+func (h *holder) release(ctx context.Context, resource client.Object) (v1alpha1.Holds, string, error) {
+	holds, asked := v1alpha1.HoldsOf(resource), h.asked
+	if len(holds) > 0 && holds[0].Malformed && !asked.Freeze {
+		return nil, "", errors.New(output.OneLine(holds[0].Reason) + " with kubectl edit")
+	}
+	if workload, is := resource.(*v1alpha1.WorkloadApp); is && asked.Cluster != "" {
+		known, _ := fleet.ReadNames(ctx, h.Cluster, workload) // Without its rollouts, its holds are enough to go by.
+		for _, hold := range holds {
+			known.Clusters.Insert(hold.Cluster)
+		}
+		cluster, err := fleet.FindCluster(asked.Cluster, workload.Namespace, known.Clusters.UnsortedList())
+		if err != nil {
+			return nil, "", err
+		}
+		asked.Cluster = cmp.Or(cluster, asked.Cluster)
+	}
+	ended, left := split(holds, asked)
+	var effect string
+	switch {
+	case len(holds) == 0:
+		effect = "it has no hold of its own; status names what holds each app"
+	case len(ended) == 0 && asked.Freeze:
+		effect = "it is not in a freeze"
+	case len(ended) == 0:
+		effect = "it has no hold on just " + output.OneLine(scope(resource, asked))
+	case left.Covers(asked.App, asked.Cluster):
+		effect = "nothing will change yet, since another hold remains"
+	default:
+		effect = "the operator will undo hand edits to " + scope(resource, asked) + ", and turn auto-sync on again, " +
+			"unless another hold remains. An Application that was synced back by hand to an earlier rollout " +
+			"stays there, until a newer rollout or a retry reaches it" + h.comesBack(ctx, resource, asked)
+	}
+	return left, effect + list("This ends", resource, ended) + list("Still held", resource, left), nil
+}
+
+// split ends the user's own holds if there are any, else other people's, and only then a freeze. So whoever is done
+// with their work does not end another's with it.
+func split(holds v1alpha1.Holds, asked v1alpha1.Hold) (ended, left v1alpha1.Holds) {
+	for _, ends := range []func(v1alpha1.Hold) bool{
+		func(hold v1alpha1.Hold) bool { return !asked.Freeze && !hold.Freeze && hold.By == asked.By },
+		func(hold v1alpha1.Hold) bool { return !asked.Freeze && !hold.Freeze },
+		func(hold v1alpha1.Hold) bool { return hold.Freeze },
+	} {
+		left = slices.DeleteFunc(slices.Clone(holds), func(hold v1alpha1.Hold) bool {
+			if !sameScope(hold, asked) || !ends(hold) {
+				return false
+			}
+			ended = append(ended, hold)
+			return true
+		})
+		if len(ended) > 0 {
+			break
+		}
+	}
+	return ended, left
+}
+
+// comesBack names the rollout of each stage. It is no reason to fail, since a release needs no right to read those.
+func (h *holder) comesBack(ctx context.Context, resource client.Object, _ v1alpha1.Hold) (text string) {
+	workload, isWorkload := resource.(*v1alpha1.WorkloadApp)
+	if !isWorkload {
+		return ""
+	}
+	history, err := fleet.ReadHistory(ctx, h.Cluster, workload)
+	if err != nil {
+		return ".\nWhich revision comes back cannot be told: " + output.OneLine(err.Error())
+	}
+	for _, stage := range workload.Status.Stages {
+		if target := history.Numbered(stage.Rollout); target != nil {
+			text += "\n  " + output.OneLine(target.String()+" in stage "+stage.Name)
+		}
+	}
+	begun := history.Last(func(r *fleet.Rollout) bool {
+		return !r.Undone() && slices.ContainsFunc(r.Stages, fleet.HasBegun)
+	})
+	if text == "" && begun != nil {
+		text = "\n  " + output.OneLine(begun.String())
+	}
+	if text == "" {
+		return ""
+	}
+	return ".\nWhat comes back:" + text
+}
