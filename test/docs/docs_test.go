@@ -30,7 +30,22 @@ func glob(patterns ...string) (names []string) {
 	return names
 }
 
-func pages() []string { return glob("*.md", "docs/*.md", "docs/*/*.md", "examples/*/README.md") }
+// manual returns the pages in docs, at any depth.
+func manual(t *testing.T) (names []string) {
+	t.Helper()
+	err := fs.WalkDir(checkout, "docs", func(name string, _ fs.DirEntry, err error) error {
+		if path.Ext(name) == ".md" {
+			names = append(names, name)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return names
+}
+
+func pages(t *testing.T) []string { return append(glob("*.md", "examples/*/README.md"), manual(t)...) }
 
 // matches returns the first group of each match.
 func matches(pattern, text string) (groups []string) {
@@ -45,19 +60,15 @@ func links(t *testing.T, page string) []string { return matches(`\]\(([\w./#-]+)
 
 func TestTheIndexLeadsToEveryPage(t *testing.T) {
 	listed := append(links(t, "docs/README.md"), "README.md")
-	err := fs.WalkDir(checkout, "docs", func(name string, _ fs.DirEntry, err error) error {
-		if path.Ext(name) == ".md" && !slices.Contains(listed, strings.TrimPrefix(name, "docs/")) {
-			t.Errorf("docs/README.md has no link to %s", name)
+	for _, page := range manual(t) {
+		if !slices.Contains(listed, strings.TrimPrefix(page, "docs/")) {
+			t.Errorf("docs/README.md has no link to %s", page)
 		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
 func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
-	for _, page := range pages() {
+	for _, page := range pages(t) {
 		for _, link := range links(t, page) {
 			file, heading, _ := strings.Cut(link, "#")
 			target := path.Join(path.Dir(page), file)

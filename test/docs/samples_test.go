@@ -46,7 +46,7 @@ func judgeFields(t *testing.T, sample string) (findings input.Findings) {
 
 func TestTheCRDsAcceptEverySample(t *testing.T) {
 	tried := 0
-	for _, page := range pages() {
+	for _, page := range pages(t) {
 		for _, sample := range matches("(?s)```yaml\n(.*?)```", read(t, page)) {
 			try := judgeFields
 			if tried++; strings.Contains(sample, "apiVersion: argofleet.io") {
