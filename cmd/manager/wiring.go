@@ -42,7 +42,8 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	if err := awaitKinds(ctx, mgr.GetRESTMapper()); err != nil {
 		return err
 	}
-	if err := index.AddInstanceRefs(ctx, mgr.GetFieldIndexer()); err != nil {
+	secrets, err := index.SecretsByCluster(ctx, mgr.GetCache())
+	if err := errors.Join(err, index.AddInstanceRefs(ctx, mgr.GetFieldIndexer())); err != nil {
 		return err
 	}
 	live, clouds := watchedOnly{direct, options.watchNamespaces}, providers.All()
@@ -57,7 +58,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, options *options) 
 	// Each controller has its own, since a probe wakes the resource that asked for it.
 	registrar := func() *registration.Registrar {
 		return &registration.Registrar{
-			Clock: now, Live: live, Cache: mgr.GetCache(), Trust: trust, Clouds: clouds,
+			Clock: now, Live: live, Cache: secrets, Trust: trust, Clouds: clouds,
 			Guard: guard, Probes: &remote.Prober{Guard: guard},
 		}
 	}

@@ -103,7 +103,7 @@ func (p *pass) request() registration.Request {
 		},
 		ArgoCD: &registration.ArgoCD{
 			Labels: manifest.Inheritable(cluster.Labels), Vars: spec.Vars, Shard: spec.Shard, Adopt: spec.Adopt,
-			Lock: &where.Registering,
+			Claims: where.Claims,
 		},
 		Status:       &cluster.Status.ConnectionStatus,
 		Details:      &cluster.Status,

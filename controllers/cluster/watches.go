@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -19,19 +18,12 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/index"
 	"github.com/argofleet/argofleet/internal/kube/lifecycle"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
-	"github.com/argofleet/argofleet/internal/kube/status"
 )
-
-// notReady indexes by instance the clusters that another cluster Secret may stand in the way of.
-const notReady index.Field = "notReady"
 
 // SetupWithManager adds the controller and its watches.
 func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
 	blank := &v1alpha1.ManagedCluster{}
 	if err := index.Add(ctx, mgr.GetFieldIndexer(), blank, index.BySecret, c.secretsRead); err != nil {
-		return err
-	}
-	if err := index.Add(ctx, mgr.GetFieldIndexer(), blank, notReady, instanceIfNotReady); err != nil {
 		return err
 	}
 	clusters := index.Finder{Cache: mgr.GetCache(), Blank: &v1alpha1.ManagedClusterList{}}
@@ -55,14 +47,6 @@ func (c *Controller) secretsRead(cluster *v1alpha1.ManagedCluster) []types.Names
 	return keys
 }
 
-// instanceIfNotReady does not look for the reason Conflict, which the cached status may not show yet.
-func instanceIfNotReady(cluster *v1alpha1.ManagedCluster) []types.NamespacedName {
-	if status.ReadyCondition(cluster).Status != metav1.ConditionTrue {
-		return []types.NamespacedName{cluster.Instance()}
-	}
-	return nil
-}
-
 // concerned maps a change in a home to clusters. An Application matters only as it goes, to a drain or a deletion.
 func concerned(ctx context.Context, clusters index.Finder, event home.Event) []reconcile.Request {
 	switch {
@@ -71,16 +55,20 @@ func concerned(ctx context.Context, clusters index.Finder, event home.Event) []r
 	case event.Kind == argocd.ApplicationKind && (event.After == nil || event.After.GetDeletionTimestamp() != nil):
 		return event.Owners(manifest.ClusterOwner)
 	case event.Kind == manifest.Secret:
-		return slices.Concat(event.Owners(manifest.ClusterOwner), unblocked(ctx, clusters, event.Home, event.Before))
+		return slices.Concat(event.Owners(manifest.ClusterOwner), unblocked(event))
 	default:
 		return nil
 	}
 }
 
-// unblocked returns the clusters whose name or address a changed cluster Secret may have freed.
-func unblocked(ctx context.Context, clusters index.Finder, where *home.Home, before client.Object) []reconcile.Request {
-	if before == nil || !argocd.IsClusterSecret(before) {
-		return nil
+// unblocked tells the home's claims of a changed cluster Secret, and returns the clusters that it stood in the way of.
+func unblocked(event home.Event) (requests []reconcile.Request) {
+	for _, secret := range []client.Object{event.Before, event.After} {
+		if secret != nil && argocd.IsClusterSecret(secret) {
+			for _, cluster := range event.Home.Claims.Changed(secret.GetName()) {
+				requests = append(requests, reconcile.Request{NamespacedName: cluster})
+			}
+		}
 	}
-	return clusters.Requests(ctx, notReady.Is(where.Instance))
+	return requests
 }

@@ -12,13 +12,16 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/argocd/claims"
 	"github.com/argofleet/argofleet/internal/kube/apply"
+	"github.com/argofleet/argofleet/internal/kube/index"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
@@ -49,6 +52,7 @@ func open(e *entry, via access) (*Home, error) {
 	instance := e.instance
 	home := &Home{
 		Instance: instance, Namespace: e.namespace, Remote: via.remote, Live: via.live,
+		Claims: claims.New(via.live, e.namespace, clock.RealClock{}),
 		access: via, instanceUID: e.uid, crdChanged: make(chan struct{}, 1),
 	}
 	own := cache.ByObject{Label: labels.SelectorFromSet(manifest.InstanceOwner.Labels(instance))}
@@ -72,7 +76,6 @@ func open(e *entry, via access) (*Home, error) {
 	if home.cache, err = cache.New(via.config, options); err != nil {
 		return nil, fmt.Errorf("making the cache of %s: %w", instance, err)
 	}
-	home.Cache = home.cache
 	home.Discovery, err = discovery.NewDiscoveryClientForConfigAndClient(via.config, via.http)
 	return home, err
 }
@@ -89,6 +92,10 @@ func (r *Registry) run(ctx context.Context, home *Home) error {
 		builtIn = append(builtIn, manifest.Stub(kind, "", ""))
 	}
 	if err := r.watch(ctx, home, builtIn...); err != nil {
+		return err
+	}
+	var err error
+	if home.Cache, err = index.SecretsByCluster(ctx, home.cache); err != nil {
 		return err
 	}
 	home.synced.Store(true)

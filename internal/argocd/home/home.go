@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd/claims"
 	"github.com/argofleet/argofleet/internal/kube/apply"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 	"github.com/argofleet/argofleet/internal/kube/status"
@@ -43,8 +44,8 @@ type Home struct {
 	// Discovery asks the cluster what it serves.
 	Discovery discovery.DiscoveryInterface
 
-	// Registering is held from checking that a cluster's name and address are free to writing its cluster Secret.
-	Registering sync.Mutex
+	// Claims knows which names and addresses the cluster Secrets here have. The ManagedClusters' controller keeps it.
+	Claims *claims.Index
 
 	access
 	// allowLoopback is the operator's --allow-loopback.

@@ -3,10 +3,6 @@ package registration
 import (
 	"cmp"
 	"context"
-	"fmt"
-
-	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
@@ -25,14 +21,18 @@ func (r *Registration) checkFree(ctx context.Context, next *clusterSecret) error
 			return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
 		}
 	}
-	var secrets corev1.SecretList
-	clusters := client.MatchingLabels(argocd.ClusterSecretLabels())
-	if err := r.Store.Live.List(ctx, &secrets, client.InNamespace(r.Store.Namespace), clusters); err != nil {
-		return fmt.Errorf("listing cluster Secrets: %w", err)
-	}
 	// Only an owner that has no cluster Secret yet can adopt one.
 	mayAdopt := r.ArgoCD.Adopt && next.secretName == ""
-	adopted, err := next.CheckFree(secrets.Items, cmp.Or(next.secretName, r.Store.Name), mayAdopt)
+	rivals, err := r.ArgoCD.Claims.Rivals(ctx, manifest.Key(r.Owner), next.Cluster)
+	if err == nil && mayAdopt && len(rivals) == 0 {
+		// The one to adopt may have been made just now, and there would be no second chance.
+		r.ArgoCD.Claims.Expire()
+		rivals, err = r.ArgoCD.Claims.Rivals(ctx, manifest.Key(r.Owner), next.Cluster)
+	}
+	if err != nil {
+		return err
+	}
+	adopted, err := next.CheckFree(rivals, cmp.Or(next.secretName, r.Store.Name), mayAdopt)
 	if err != nil {
 		return conflict("%v", err)
 	}

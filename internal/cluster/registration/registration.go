@@ -1,6 +1,6 @@
 // Package registration keeps an account on another cluster, and that account's token in a cluster Secret: for Argo CD
 // on a ManagedCluster, and for the operator on a remote home. It may import api, kube, tenancy, cloud, the rest of
-// cluster, and argocd for its formats.
+// cluster, and argocd for its formats and claims.
 //
 // A controller describes what it wants in a [Request], and [Registrar.Load] reads the cluster Secret, which holds all
 // the state. One pass then calls [Registration.Sync], or on deletion Hide, Leave and DeleteSecrets.
@@ -23,6 +23,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/argocd/claims"
 	"github.com/argofleet/argofleet/internal/cloud"
 	"github.com/argofleet/argofleet/internal/cluster/registration/account"
 	"github.com/argofleet/argofleet/internal/cluster/remote"
@@ -108,8 +109,8 @@ type ArgoCD struct {
 	Shard        *int32
 	// Adopt takes over a hand-made cluster Secret for the same server.
 	Adopt bool
-	// Lock is held from checking that a name and an address are free in this Argo CD until they are written.
-	Lock sync.Locker
+	// Claims knows which names and addresses are taken in this Argo CD.
+	Claims *claims.Index
 }
 
 // Registration is one pass over one request. It is not to be kept, or used for a second Sync.

@@ -21,22 +21,24 @@ type reservations struct {
 
 type reservation struct {
 	instance types.NamespacedName
-	server   string
+	// server is in its canonical form.
+	server string
 }
 
 // reserve returns the resource that holds the server: the one that asks, unless another came first.
 func (r *reservations) reserve(cluster, instance types.NamespacedName, server string) types.NamespacedName {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	wanted := reservation{instance, connection.Canonical(server)}
 	for holder, held := range r.held {
-		if held.instance == instance && connection.SameServer(held.server, server) {
+		if held == wanted {
 			return holder
 		}
 	}
 	if r.held == nil {
 		r.held = map[types.NamespacedName]reservation{}
 	}
-	r.held[cluster] = reservation{instance, server}
+	r.held[cluster] = wanted
 	return cluster
 }
 
@@ -44,7 +46,7 @@ func (r *reservations) reserve(cluster, instance types.NamespacedName, server st
 func (r *reservations) keepOnly(cluster types.NamespacedName, source *source) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if source.unusable != nil || r.held[cluster].server != source.Server {
+	if source.unusable != nil || r.held[cluster].server != connection.Canonical(source.Server) {
 		delete(r.held, cluster)
 	}
 }

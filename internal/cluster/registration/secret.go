@@ -25,18 +25,18 @@ import (
 
 // findSecretName goes by the owner's labels, since a Secret that was adopted has a name of its own.
 func (r *Registration) findSecretName(ctx context.Context) (string, error) {
-	// Only an adopted Secret could be missed under its usual name, if the cache were behind.
-	from := r.Store.Cache
-	if r.ArgoCD != nil && r.ArgoCD.Adopt {
-		from = r.Store.Live
-	}
-	owned, err := r.applier.Owned(ctx, from, r.Store.Namespace, manifest.Secret)
+	owned, err := r.applier.Owned(ctx, r.Store.Cache, r.Store.Namespace, manifest.Secret)
 	for _, secret := range owned {
 		if secret.GetAnnotations()[v1alpha1.AnnotationServer] != "" {
 			return secret.GetName(), nil
 		}
 	}
-	return r.Store.Name, err
+	// Only an adopted Secret could be missed under its usual name, if the cache were behind.
+	if err != nil || r.ArgoCD == nil || !r.ArgoCD.Adopt {
+		return r.Store.Name, err
+	}
+	adopted, err := r.ArgoCD.Claims.Owned(ctx, manifest.Key(r.Owner))
+	return append(adopted, r.Store.Name)[0], err
 }
 
 // readClusterSecret returns nil when the owner has no cluster Secret.
@@ -113,19 +113,23 @@ func (r *Registration) registrationID(ctx context.Context, current *clusterSecre
 
 // store writes the cluster Secret, with the resource's name, labels, vars and shard.
 func (r *Registration) store(ctx context.Context, current, next *clusterSecret) error {
-	// Listing all of Argo CD's cluster Secrets is costly, so it is done only to take a name or an address.
 	claimsMore := current == nil || current.hidden || current.Server != next.Server || current.Name != r.DisplayName
 	next.Name = r.DisplayName
 	if current != nil {
 		next.secretName = current.secretName
 	}
-	if claimsMore && r.ArgoCD != nil {
-		r.ArgoCD.Lock.Lock()
-		defer r.ArgoCD.Lock.Unlock()
-		if err := r.checkFree(ctx, next); err != nil {
-			return err
-		}
+	if !claimsMore || r.ArgoCD == nil {
+		return r.write(ctx, next)
 	}
+	return r.ArgoCD.Claims.Take(func() (string, error) {
+		if err := r.checkFree(ctx, next); err != nil {
+			return "", err
+		}
+		return cmp.Or(next.secretName, r.Store.Name), r.write(ctx, next)
+	})
+}
+
+func (r *Registration) write(ctx context.Context, next *clusterSecret) error {
 	secret, err := r.buildSecret(next)
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -30,6 +29,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/argocd/claims"
 	"github.com/argofleet/argofleet/internal/cluster/connection"
 	"github.com/argofleet/argofleet/internal/cluster/registration/account"
 	"github.com/argofleet/argofleet/internal/cluster/remote"
@@ -129,7 +129,7 @@ func newWorld(t *testing.T) *world {
 		Owner: w.owner, Reference: "prod", Identity: []string{"fleet/main", "fleet/prod"}, User: account.ArgoCD,
 		Connection:  v1alpha1.Connection{SecretRef: &v1alpha1.ConnectionSecretReference{Name: "connection"}},
 		DisplayName: "prod", Store: Store{Live: w.own, Cache: w.own, Namespace: "argocd", Name: "cluster-prod"},
-		ArgoCD: &ArgoCD{Lock: &sync.Mutex{}}, Status: &w.owner.Status.ConnectionStatus, Details: &w.owner.Status,
+		ArgoCD: &ArgoCD{Claims: claims.New(w.own, "argocd", w.clock)}, Status: &w.owner.Status.ConnectionStatus, Details: &w.owner.Status,
 		DescribeLeft: func(context.Context, argocd.Cluster) (string, error) { return "where things run", nil },
 	}
 	w.pointAt(w.first)
@@ -238,7 +238,8 @@ func (w *world) accounts(c *fakeCluster) int {
 }
 
 func (w *world) clusterAt(server string) *fakeCluster {
-	return map[string]*fakeCluster{w.first.server: w.first, w.second.server: w.second}[server]
+	host, _, _ := strings.Cut(server, ".invalid") // Whatever the path.
+	return map[string]*fakeCluster{w.first.server: w.first, w.second.server: w.second}[host+".invalid"]
 }
 
 func (w *world) Probe(_ context.Context, to connection.Connection) remote.Probe {
