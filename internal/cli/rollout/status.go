@@ -3,7 +3,9 @@ package rollout
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,12 +34,24 @@ func statusCommand(shared *session.Session) *cobra.Command {
 		Use:   "status WORKLOADAPP",
 		Short: "Show the rollouts in flight, what each stage waits for, and what to do next",
 		Long: "Show the rollouts in flight, or else the newest, with each stage's gates, and what to do next.\n" +
-			"It looks once. To wait, use kubectl argofleet status --wait.",
-		Example: "  kubectl argofleet rollout status platform",
+			"To wait until every stage has a commit, use kubectl argofleet status --wait --revision.",
+		Example: "  kubectl argofleet rollout status platform --wait",
 	}
-	s.attach(command, func(_ context.Context, history *fleet.History) error {
+	wait := command.Flags().Bool("wait", false,
+		"First wait until all is delivered, undone or up for approval; exit with 1 if it fails or the time runs out")
+	timeout := command.Flags().Duration("timeout", 10*time.Minute, "How long to wait; 0 looks once")
+	command.PreRunE = func(command *cobra.Command, _ []string) error {
+		if command.Flags().Changed("timeout") && !*wait {
+			return errors.New("--timeout goes with --wait")
+		}
+		return nil
+	}
+	s.attach(command, func(ctx context.Context, history *fleet.History) (verdict error) {
+		if *wait {
+			history, verdict = s.awaitRest(ctx, history, *timeout)
+		}
 		report := s.statusOf(history)
-		return s.PrintResult(report, drawStatus(history, report))
+		return cmp.Or(s.PrintResult(report, drawStatus(history, report)), verdict)
 	})
 	return command
 }
