@@ -33,7 +33,7 @@ CONTRACT := hack/tools/argocd-v2
 # These tests drive the manager from outside. A rig that sets Race gets one that has the race detector.
 # Two run at once. With three on two cores, a first install can outlast the patience of a test.
 # The first and the last often wait, so each gets a busy one beside it.
-DRIVERS := ./test/faults ./test/e2e ./test/operator ./test/packages
+DRIVERS := ./test/faults ./test/e2e ./test/operator ./hack/lab ./test/packages
 # Only packages that start goroutines or share state between them are tested under it. It makes a test several times slower.
 # internal/delivery does neither: it imports sync only to compute a value once.
 SHARING = $(shell go list -f '{{.ImportPath}}: {{join .Imports " "}} ' ./controllers/... ./internal/... | grep -E ':.* (sync|\S+/errgroup|\S+/kube/pool) ' | cut -d: -f1 | grep -v /internal/delivery)
@@ -49,6 +49,14 @@ demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
 	@$(MAKE) --no-print-directory --silent embed
 	@$(GO) build -o bin/ ./cmd/manager ./cmd/kubectl-argofleet ./hack/demo
 	@bin/demo $(if $(filter-out 0,$(KEEP)),--keep)
+
+.PHONY: lab
+lab: ## Start three empty clusters and a Git server for docs/tutorial.md, until Ctrl-C
+	@$(MAKE) --no-print-directory tools
+	@echo "Building the operator and the plugin (about 3 minutes the first time)."
+	@$(MAKE) --no-print-directory --silent embed
+	@$(GO) build -o bin/ ./cmd/manager ./cmd/kubectl-argofleet ./hack/lab
+	@bin/lab
 
 # Vetting is left to lint: here it would go through every dependency again.
 .PHONY: test

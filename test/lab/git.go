@@ -77,6 +77,17 @@ func (g *Git) URL(repo string) string {
 	return "git://" + g.port.on(g.lab.host) + "/" + repo
 }
 
+// Clone makes a clone for a person to commit in. It pushes to the repository's folder, so the daemon stays read-only.
+func (g *Git) Clone(ctx context.Context, repo, dir string) error {
+	served := filepath.Join(g.repositories(), repo)
+	if _, err := g.lab.run(ctx, g.command("-C", served, "config", "receive.denyCurrentBranch", "updateInstead"), ""); err != nil {
+		return err
+	}
+	_, err := g.lab.run(ctx, g.command("clone", "--config=user.name=lab", "--config=user.email=lab@example.com",
+		"--config=commit.gpgSign=false", served, dir), "")
+	return err
+}
+
 // Commit writes files, by path, to the branch main and returns the new revision.
 // Other files stay. The first commit creates the repository.
 func (g *Git) Commit(ctx context.Context, repo string, files map[string]string) (revision string, err error) {

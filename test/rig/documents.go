@@ -19,7 +19,8 @@ var (
 	DecisionKind = v1alpha1.GroupVersion.WithKind("RolloutDecision")
 )
 
-const applicationSetStub = `apiVersion: apiextensions.k8s.io/v1
+// ApplicationSetStub is the CRD of Options.StubApplicationSets.
+const ApplicationSetStub = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: applicationsets.argoproj.io, labels: {app.kubernetes.io/part-of: argocd}}
 spec:

@@ -144,7 +144,7 @@ func (r *Rig) start(ctx context.Context, options Options) (err error) {
 			return err
 		}
 		if options.StubApplicationSets {
-			if err := (&Namespace{Cluster: r.Management}).apply(ctx, applicationSetStub); err != nil {
+			if err := (&Namespace{Cluster: r.Management}).apply(ctx, ApplicationSetStub); err != nil {
 				return err
 			}
 		}
