@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/delivery/render"
 )
 
 // State is how a Node is doing.
@@ -29,7 +30,7 @@ const (
 	// Waiting may well end by itself, and Stalled needs a person.
 	Waiting State = "Waiting"
 	Stalled State = "Stalled"
-	// Unknown is of an instance that is not being asked about, or that the user may not read, and of a warning.
+	// Unknown is of an instance that is missing or that the user may not read, and of a warning.
 	Unknown State = "Unknown"
 )
 
@@ -39,23 +40,43 @@ const (
 	KindStage   = "Stage"
 	KindApp     = "App"
 	KindWarning = "Warning"
+	KindHold    = "Hold"
 )
+
+// AllApps is the name of a Node that is about no single app.
+const AllApps = "*"
 
 // Node is a resource, or a part of a WorkloadApp. Scripts read it as JSON, so its tags are an interface.
 type Node struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name"`
-	// Cluster is where an app is not ready.
-	Cluster string `json:"cluster,omitempty"`
-	State   State  `json:"state"`
+	// Cluster is where an app is, and Workload whose it is, unless the node above it says so.
+	Cluster  string `json:"cluster,omitempty"`
+	Workload string `json:"workload,omitempty"`
+	State    State  `json:"state"`
+	// Healthy is true of an app that is synced and healthy, and is Waiting only for its turn, or for a hold to end.
+	Healthy bool   `json:"healthy,omitempty"`
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
-	// Rollout is the number of a WorkloadApp's newest rollout, or of the one that a stage has.
+	// Rollout is the number of a WorkloadApp's newest rollout, of a stage's, or of the one that last changed a target.
 	Rollout int64 `json:"rollout,omitempty"`
+	// Revision names its revisions in brief, and Revisions has them whole.
+	Revision  string                      `json:"revision,omitempty"`
+	Revisions []v1alpha1.ResolvedRevision `json:"revisions,omitempty"`
+	// Stage and Application are a target's.
+	Stage       string `json:"stage,omitempty"`
+	Application string `json:"application,omitempty"`
+	// Hold says who placed one of the resource's own holds, when and why.
+	Hold *v1alpha1.Hold `json:"hold,omitempty"`
 	// SoakUntil is when a stage's soak ends.
 	SoakUntil *metav1.Time `json:"soakUntil,omitempty"`
 	Children  []*Node      `json:"children,omitempty"`
+	// Targets are a WorkloadApp's or a cluster's apps, one on each cluster. AddTargets sets them.
+	Targets []*Node `json:"targets,omitempty"`
+
+	// named is true of a resource that was asked about by name, and unasked of one that only others refer to.
+	named, unasked bool
 }
 
 // Fleet is what the status command reports.
@@ -69,22 +90,26 @@ type Fleet struct {
 	Hidden []string `json:"hiddenNamespaces,omitempty"`
 	// Deliveries is about the revision that was asked for, if one was.
 	Deliveries []Delivery `json:"deliveries,omitempty"`
+	// Notes are about bare names that more than one resource has.
+	Notes []string `json:"-"`
+
+	resources *Resources
 }
 
 // Query says what to report on.
 type Query struct {
 	// Namespace is empty for all.
 	Namespace string
-	// Only narrows it to these resources. An instance brings its clusters and apps.
+	// Only narrows it to these resources. An instance brings its clusters and apps. One with no Kind is a bare name.
 	Only []Reference
 	// Revision, if set, also asks how far the WorkloadApps have got with it.
 	Revision Revision
 }
 
-// Read also reads the tenants of the namespace's instances, and the instances that its resources refer to.
-func (q Query) Read(ctx context.Context, from client.Reader) (*Fleet, error) {
+// ReadResources also reads the tenants of the namespace's instances, and the instances that its resources refer to.
+func ReadResources(ctx context.Context, from client.Reader, namespace string) (*Resources, error) {
 	resources := NewResources()
-	if err := resources.List(ctx, from, q.Namespace); err != nil {
+	if err := resources.List(ctx, from, namespace); err != nil {
 		return nil, err
 	}
 	var related []string
@@ -105,30 +130,48 @@ func (q Query) Read(ctx context.Context, from client.Reader) (*Fleet, error) {
 			return nil, err
 		}
 	}
+	return resources, nil
+}
+
+// Read returns the tree, and how far the revision has got.
+func (q Query) Read(ctx context.Context, from client.Reader) (*Fleet, error) {
+	resources, err := ReadResources(ctx, from, q.Namespace)
+	if err != nil {
+		return nil, err
+	}
 	fleet := q.Arrange(resources)
 	if q.Revision == "" {
 		return fleet, nil
 	}
-	var err error
 	fleet.Deliveries, err = q.deliveries(ctx, from, resources)
 	return fleet, err
 }
 
 func (q Query) asksFor(kind Kind, key types.NamespacedName) bool {
-	return (q.Namespace == "" || q.Namespace == key.Namespace) &&
-		(len(q.Only) == 0 || slices.Contains(q.Only, Reference{Kind: kind, Name: key.Name}))
+	if len(q.Only) == 0 {
+		return q.Namespace == "" || q.Namespace == key.Namespace
+	}
+	return slices.Contains(q.Only, q.referenceTo(kind, key))
+}
+
+// referenceTo names a resource as the tree does: one of another namespace is NAMESPACE/NAME.
+func (q Query) referenceTo(kind Kind, key types.NamespacedName) Reference {
+	return Reference{Kind: kind, Name: render.Describe(key, cmp.Or(q.Namespace, key.Namespace))}
 }
 
 // Arrange returns the tree of those resources that are asked about.
 func (q Query) Arrange(resources *Resources) *Fleet {
+	var notes []string
+	q.Only, notes = q.identify(resources)
 	roots, found := map[types.NamespacedName]*Node{}, map[Reference]bool{}
 	for key, instance := range resources.Instances {
 		if q.asksFor(Instance, key) {
-			roots[key], found[Reference{Kind: Instance, Name: key.Name}] = instanceNode(instance), true
+			roots[key], found[q.referenceTo(Instance, key)] = instanceNode(instance), true
 		}
 	}
 	attach := func(kind Kind, node *Node, instance types.NamespacedName) {
-		asked := q.asksFor(kind, types.NamespacedName{Namespace: node.Namespace, Name: node.Name})
+		key := types.NamespacedName{Namespace: node.Namespace, Name: node.Name}
+		asked := q.asksFor(kind, key)
 		if !asked && !q.asksFor(Instance, instance) {
 			return
 		}
@@ -137,7 +180,7 @@ func (q Query) Arrange(resources *Resources) *Fleet {
 		}
 		roots[instance].Children = append(roots[instance].Children, node)
 		if asked {
-			found[Reference{Kind: kind, Name: node.Name}] = true
+			found[q.referenceTo(kind, key)], node.named = true, len(q.Only) > 0
 		}
 	}
 	for _, cluster := range Sorted(resources.Clusters) {
@@ -146,7 +189,7 @@ func (q Query) Arrange(resources *Resources) *Fleet {
 	for _, workload := range Sorted(resources.Workloads) {
 		attach(Workload, workloadNode(workload), workload.Instance())
 	}
-	fleet := &Fleet{Instances: Sorted(roots), Hidden: resources.Hidden}
+	fleet := &Fleet{Instances: Sorted(roots), Hidden: resources.Hidden, Notes: notes, resources: resources}
 	for _, wanted := range q.Only {
 		if !found[wanted] {
 			fleet.Missing = append(fleet.Missing, wanted.String())
@@ -159,17 +202,20 @@ func (q Query) Arrange(resources *Resources) *Fleet {
 // unaskedInstance is an instance that is shown only for the sake of what refers to it.
 func unaskedInstance(resources *Resources, key types.NamespacedName) *Node {
 	node := &Node{Kind: Instance.Kind, Namespace: key.Namespace, Name: key.Name, State: Unknown}
-	if resources.Instances[key] == nil && !slices.Contains(resources.Hidden, key.Namespace) {
+	if instance := resources.Instances[key]; instance != nil {
+		node = instanceNode(instance)
+	} else if !slices.Contains(resources.Hidden, key.Namespace) {
 		node.Reason, node.Message = v1alpha1.ReasonInstanceMissing, "it does not exist"
 	}
+	node.unasked = true
 	return node
 }
 
-// First returns the first resource in a state, or nil.
+// First returns the first resource that was asked about and is in a state, or nil.
 func (f *Fleet) First(state State) *Node {
 	for _, instance := range f.Instances {
 		for _, node := range append([]*Node{instance}, instance.Children...) {
-			if node.State == state {
+			if node.State == state && !node.unasked {
 				return node
 			}
 		}

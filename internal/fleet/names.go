@@ -31,10 +31,8 @@ func ReadNames(ctx context.Context, from client.Reader, workload *v1alpha1.Workl
 	}
 	known.Apps.Delete("")
 	known.Clusters.Delete("")
-	var records v1alpha1.WorkloadRolloutList
-	its := client.MatchingLabels{v1alpha1.LabelWorkload: workload.Name}
-	err := from.List(ctx, &records, client.InNamespace(workload.Namespace), its)
-	for _, record := range records.Items {
+	records, err := listRecords(ctx, from, workload)
+	for _, record := range records {
 		// An old record may be pruned, parts and all, while this reads it.
 		err = errors.Join(err, client.IgnoreNotFound(ReadParts(ctx, from, &record)))
 		for _, app := range record.Spec.Apps {
@@ -76,4 +74,40 @@ func FindCluster(typed, namespace string, clusters []string) (string, error) {
 		return "", fmt.Errorf("more than one cluster is named %s; write %s", typed, strings.Join(found, " or "))
 	}
 	return strings.Join(found, ""), nil
+}
+
+// identify gives each bare name a kind: the first of WorkloadApp, ManagedCluster and ArgoCDInstance that the namespace
+// has such a resource of, else that of the one cluster elsewhere that has it, else WorkloadApp.
+func (q Query) identify(resources *Resources) (only []Reference, notes []string) {
+	known := slices.Concat(referencesTo(q, Workload, resources.Workloads),
+		referencesTo(q, Cluster, resources.Clusters), referencesTo(q, Instance, resources.Instances))
+	var clusters []string
+	for key := range resources.Clusters {
+		clusters = append(clusters, q.referenceTo(Cluster, key).Name)
+	}
+	for _, asked := range q.Only {
+		if asked.Kind != (Kind{}) {
+			only = append(only, asked)
+			continue
+		}
+		found := slices.DeleteFunc(slices.Clone(known), func(other Reference) bool { return other.Name != asked.Name })
+		switch cluster, ambiguous := FindCluster(asked.Name, q.Namespace, clusters); {
+		case len(slices.Compact(found)) > 1:
+			notes = append(notes, found[0].Shadows(found[1]))
+		case len(found) > 0:
+		case cluster != "":
+			found = append(found, Reference{Cluster, cluster})
+		case ambiguous != nil:
+			notes = append(notes, fmt.Sprintf("note: %v, after %s/", ambiguous, Cluster.Short))
+		}
+		only = append(only, append(found, Reference{Workload, asked.Name})[0])
+	}
+	return only, notes
+}
+
+func referencesTo[T any](q Query, kind Kind, resources map[types.NamespacedName]T) (references []Reference) {
+	for key := range resources {
+		references = append(references, q.referenceTo(kind, key))
+	}
+	return references
 }

@@ -54,15 +54,13 @@ func instanceNode(instance *v1alpha1.ArgoCDInstance) *Node {
 // clusterNode is Waiting during a drain, though the cluster itself is Ready.
 func clusterNode(cluster *v1alpha1.ManagedCluster) *Node {
 	node := NodeOf(Cluster, cluster)
+	node.Children = holdNodes(v1alpha1.HoldsOf(cluster), nil)
 	if node.State != Ready {
 		return node
 	}
 	// Ready's message is otherwise the same for every cluster.
 	_, remark, _ := strings.Cut(node.Message, "; ")
 	node.Message = join(cluster.Status.KubernetesVersion, cluster.Status.Server, remark)
-	if v1alpha1.IsHeld(cluster) {
-		node.Message = join(node.Message, "held")
-	}
 	switch drained := meta.FindStatusCondition(cluster.Status.Conditions, v1alpha1.ConditionDrained); {
 	case drained == nil:
 	case drained.Status == metav1.ConditionTrue:

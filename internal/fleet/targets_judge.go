@@ -39,7 +39,10 @@ func newJudge(r *Resources, workload *v1alpha1.WorkloadApp, now time.Time) *judg
 	}
 	blocked := workload.Status.Blocked
 	for _, entry := range blocked {
-		j.reported[[2]string{entry.Cluster, entry.App}] = entry
+		// A hold says nothing of health. What is wrong under one has an entry of its own.
+		if entry.Reason != v1alpha1.ReasonHeld {
+			j.reported[[2]string{entry.Cluster, entry.App}] = entry
+		}
 	}
 	// The list is cut short, but what only waits comes last in it.
 	whole := len(blocked) < plan.MaxReported || onlyWaits(blocked[len(blocked)-1].Reason)

@@ -12,7 +12,7 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
-// workloadNode has the newest rollout, the stages, the apps and the warnings for its children, in that order.
+// workloadNode has the newest rollout, the stages, the holds, the apps and the warnings for its children, in that order.
 func workloadNode(workload *v1alpha1.WorkloadApp) *Node {
 	node, report := NodeOf(Workload, workload), &workload.Status
 	// listed is true when status.blocked holds the cause of the condition.
@@ -20,6 +20,7 @@ func workloadNode(workload *v1alpha1.WorkloadApp) *Node {
 	// What stalls a pass before it gets to the rollouts leaves an old report on them.
 	stalledEarly := node.State == Stalled && !listed && !awaitsDecision(report)
 	if report.ObservedGeneration != workload.Generation || stalledEarly {
+		node.Children = holdNodes(v1alpha1.HoldsOf(workload), nil)
 		return node
 	}
 	if report.Rollout != nil {
@@ -28,7 +29,10 @@ func workloadNode(workload *v1alpha1.WorkloadApp) *Node {
 	for _, stage := range report.Stages {
 		node.Children = append(node.Children, stageNode(stage))
 	}
-	repeats := func(app *Node) bool { return node.State == Stalled && app.Name == "*" && app.Message == node.Message }
+	node.Children = append(node.Children, holdNodes(v1alpha1.HoldsOf(workload), report.Blocked)...)
+	repeats := func(app *Node) bool {
+		return node.State == Stalled && app.Name == AllApps && app.Message == node.Message
+	}
 	apps := appNodes(workload, node.State == Ready, listed)
 	node.Children = append(node.Children, slices.DeleteFunc(apps, repeats)...)
 	for _, warning := range report.Warnings {
@@ -51,22 +55,31 @@ func awaitsDecision(report *v1alpha1.WorkloadAppStatus) bool {
 	return report.Rollout != nil && rolloutNode(report.Rollout).State == Stalled
 }
 
-// appNodes lists the apps that are ready, and then the blocked entries. An entry about no single app is named "*".
+// appNodes lists the apps that are ready, and then the blocked entries. Holds are not among those.
 func appNodes(workload *v1alpha1.WorkloadApp, ready, listed bool) (nodes []*Node) {
 	// An app is known to be ready only if all that is not ready is listed, and none of that is about a whole cluster.
 	complete := ready || (listed && len(workload.Status.Blocked) < plan.MaxReported)
 	var blocked []*Node
 	for _, one := range workload.Status.Blocked {
+		if one.Reason == v1alpha1.ReasonHeld {
+			continue
+		}
 		blocked = append(blocked, &Node{
-			Kind: KindApp, Name: cmp.Or(one.App, "*"), Cluster: one.Cluster,
-			State: Waiting, Reason: one.Reason, Message: one.Message,
+			Kind: KindApp, Name: cmp.Or(one.App, AllApps), Cluster: one.Cluster,
+			State: Waiting, Healthy: one.Healthy, Reason: one.Reason, Message: one.Message,
 		})
 		complete = complete && (one.App != "" || one.Cluster == "")
 	}
+	holds := holdsOn(workload)
 	for _, app := range AppsOf(workload) {
-		if complete && !slices.ContainsFunc(blocked, func(entry *Node) bool { return entry.Name == app.Name }) {
-			nodes = append(nodes, &Node{Kind: KindApp, Name: app.Name, State: Ready})
+		if !complete || slices.ContainsFunc(blocked, func(entry *Node) bool { return entry.Name == app.Name }) {
+			continue
 		}
+		node := &Node{Kind: KindApp, Name: app.Name, State: Ready}
+		if slices.ContainsFunc(holds, func(hold v1alpha1.Hold) bool { return hold.Covers(app.Name, hold.Cluster) }) {
+			node.State, node.Healthy, node.Reason = Waiting, true, v1alpha1.ReasonHeld
+		}
+		nodes = append(nodes, node)
 	}
 	return append(nodes, blocked...)
 }
@@ -81,7 +94,7 @@ func AppsOf(workload *v1alpha1.WorkloadApp) []v1alpha1.App {
 func rolloutNode(newest *v1alpha1.RolloutSummary) *Node {
 	node := &Node{
 		Kind: KindRollout, Name: strconv.FormatInt(newest.Number, 10), Rollout: newest.Number,
-		State: Waiting, Reason: string(newest.Phase), Message: newest.Revision,
+		State: Waiting, Reason: string(newest.Phase), Message: newest.Revision, Revision: newest.Revision,
 	}
 	switch newest.Phase {
 	case v1alpha1.RolloutComplete:

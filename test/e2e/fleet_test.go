@@ -37,6 +37,7 @@ func TestWorkloadApps(t *testing.T) {
 		"retry":     aSyncThatRanOutOfRetriesIsTriedAgain,
 		"metadata":  labelsAndAnnotationsComeAndGoWithNoSync,
 		"hold":      aHoldKeepsHandEditsUntilItIsLifted,
+		"incident":  aHoldOnOneAppOrClusterLeavesTheRestAlone,
 		"adoption":  adoptingAnApplicationRestartsNoPod,
 		"kept":      anAdoptedApplicationStaysFrozenAlsoWhenItIsRestored,
 		"shop":      aMigrationThatDiffersWaitsUntilItIsMendedOrApproved,

@@ -6,6 +6,7 @@ package patch
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,6 +24,8 @@ type step struct {
 	patch session.MergePatch
 	// destructive is true of a step that deletes or moves workloads, and so has to be confirmed.
 	destructive bool
+	// details, if set, continues the effect with what has to be read from other resources.
+	details func(context.Context, *session.Session) string
 }
 
 // planner decides on a step, with no I/O. An error says why the resource cannot take it.
@@ -70,6 +73,9 @@ func (p patcher) run(ctx context.Context, argument string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", reference, err)
 	}
+	if planned.details != nil {
+		planned.effect += planned.details(ctx, p.Session)
+	}
 	p.Note("%s: %s.", reference, planned.effect)
 	report := output.Change{
 		Kind: reference.Kind.Kind, Namespace: p.Namespace, Name: reference.Name,
@@ -95,4 +101,17 @@ func outcome(s *session.Session, changed bool) string {
 		return output.Unchanged + "\n"
 	}
 	return "Requested. To follow it: kubectl argofleet status -n " + s.Namespace + " --watch\n"
+}
+
+// lines continues an effect with a list, if that has anything in it.
+func lines(heading string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	text.WriteString(".\n" + heading + ":")
+	for _, item := range items {
+		text.WriteString("\n  " + output.OneLine(item))
+	}
+	return text.String()
 }

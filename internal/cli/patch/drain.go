@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,7 +41,8 @@ func drain(resource client.Object, undo bool) (step, error) {
 	if v1alpha1.IsHeld(cluster) {
 		effect += ", once you release it"
 	}
-	return step{effect: effect, patch: setDrain(true), destructive: true}, session.CheckActive(cluster)
+	details := func(ctx context.Context, s *session.Session) string { return listDrained(ctx, s, cluster) }
+	return step{effect: effect, patch: setDrain(true), destructive: true, details: details}, session.CheckActive(cluster)
 }
 
 func setDrain(value any) session.MergePatch {

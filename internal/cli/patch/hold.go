@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +36,8 @@ type holder struct {
 	// asked is the hold to place, or says whose and which to end. Its cluster is as the user typed it.
 	asked  v1alpha1.Hold
 	dryRun bool
+	// resources are read once, for what a release brings back.
+	resources *fleet.Resources
 }
 
 // Hold returns the command that stops changes to some workloads.
@@ -200,11 +201,12 @@ func scope(resource client.Object, hold v1alpha1.Hold) string {
 }
 
 // list gives each hold a line, since a person decides by them whether it is safe to go on.
-func list(heading string, resource client.Object, holds v1alpha1.Holds) (text string) {
+func list(heading string, resource client.Object, holds v1alpha1.Holds) string {
+	var items []string
 	for _, hold := range holds {
-		text = cmp.Or(text, ".\n"+heading+":") + "\n  " + output.OneLine(scope(resource, hold)+", "+hold.String())
+		items = append(items, scope(resource, hold)+", "+hold.String())
 	}
-	return text
+	return lines(heading, items)
 }
 
 func sameScope(a, b v1alpha1.Hold) bool { return a.App == b.App && a.Cluster == b.Cluster }

@@ -44,7 +44,7 @@ func (h *holder) release(ctx context.Context, resource client.Object) (v1alpha1.
 	default:
 		effect = "the operator will undo hand edits to " + scope(resource, asked) + ", and turn auto-sync on again, " +
 			"unless another hold remains. An Application that was synced back by hand to an earlier rollout " +
-			"stays there, until a newer rollout or a retry reaches it" + h.comesBack(ctx, resource, asked)
+			"stays there, until a newer rollout or a retry reaches it" + h.comesBack(ctx, resource, asked, left)
 	}
 	return left, effect + list("This ends", resource, ended) + list("Still held", resource, left), nil
 }
@@ -69,31 +69,4 @@ func split(holds v1alpha1.Holds, asked v1alpha1.Hold) (ended, left v1alpha1.Hold
 		}
 	}
 	return ended, left
-}
-
-// comesBack names the rollout of each stage. It is no reason to fail, since a release needs no right to read those.
-func (h *holder) comesBack(ctx context.Context, resource client.Object, _ v1alpha1.Hold) (text string) {
-	workload, isWorkload := resource.(*v1alpha1.WorkloadApp)
-	if !isWorkload {
-		return ""
-	}
-	history, err := fleet.ReadHistory(ctx, h.Cluster, workload)
-	if err != nil {
-		return ".\nWhich revision comes back cannot be told: " + output.OneLine(err.Error())
-	}
-	for _, stage := range workload.Status.Stages {
-		if target := history.Numbered(stage.Rollout); target != nil {
-			text += "\n  " + output.OneLine(target.String()+" in stage "+stage.Name)
-		}
-	}
-	begun := history.Last(func(r *fleet.Rollout) bool {
-		return !r.Undone() && slices.ContainsFunc(r.Stages, fleet.HasBegun)
-	})
-	if text == "" && begun != nil {
-		text = "\n  " + output.OneLine(begun.String())
-	}
-	if text == "" {
-		return ""
-	}
-	return ".\nWhat comes back:" + text
 }

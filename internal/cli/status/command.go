@@ -21,13 +21,14 @@ import (
 // clearScreen moves the cursor to the top, and erases all.
 const clearScreen = "\x1b[H\x1b[2J"
 
-// kinds are those that an argument may name. A bare name is a WorkloadApp's.
+// kinds are those that an argument may name. A bare name is of the first that has it.
 var kinds = []fleet.Kind{fleet.Workload, fleet.Cluster, fleet.Instance}
 
 // statusCommand holds the flags of status, and what it has seen so far.
 type statusCommand struct {
 	*session.Session
 	allNamespaces, expand, watch, wait bool
+	format                             format
 	timeout                            time.Duration
 	revision                           string
 
@@ -37,14 +38,30 @@ type statusCommand struct {
 	shown   string
 }
 
+// format is the value of -o, which for status may also be wide.
+type format struct {
+	output.Format
+	wide bool
+}
+
+func (*format) Type() string { return "wide|json|yaml" }
+
+func (f *format) Set(value string) error {
+	if *f = (format{wide: value == "wide"}); !f.wide && f.Format.Set(value) != nil {
+		return errors.New("it must be wide, json or yaml")
+	}
+	return nil
+}
+
 // Command returns status.
 func Command(s *session.Session) *cobra.Command {
 	c := &statusCommand{Session: s}
 	command := &cobra.Command{
-		Use:   "status [WORKLOADAPP | TYPE/NAME]...",
+		Use:   "status [NAME | TYPE/NAME]...",
 		Short: "Show instances, clusters and apps as a tree, with why each is not ready",
 		Example: `  kubectl argofleet status -A
   kubectl argofleet status -n argocd --watch
+  kubectl argofleet status -n argocd prod-eu -o wide
   kubectl argofleet status -n argocd platform --wait --timeout 20m
   git push && kubectl argofleet status -n argocd platform --wait --revision "$(git rev-parse HEAD)"`,
 		ValidArgsFunction: s.CompleteResources(kinds...),
@@ -59,7 +76,9 @@ func Command(s *session.Session) *cobra.Command {
 		"Exit with 0 once all is ready, or with 1 if something is stalled or the time runs out")
 	flags.DurationVar(&c.timeout, "timeout", 10*time.Minute, "How long to wait; 0 looks once")
 	flags.StringVar(&c.revision, "revision", "", "Wait until this commit, chart version or digest is delivered")
-	s.AddOutputFlag(command)
+	flags.VarP(&c.format, "output", "o", "Output format")
+	formats := strings.Split(c.format.Type(), "|")
+	session.CompleteFlag(command, "output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
@@ -73,6 +92,10 @@ func (c *statusCommand) parse(command *cobra.Command, args []string) error {
 		reference, err := session.ParseReference(argument, kinds...)
 		if err != nil {
 			return err
+		}
+		// What a bare name is of is decided at each look, since it may not exist yet.
+		if !strings.Contains(argument, "/") && !command.Flags().Changed("revision") {
+			reference.Kind = fleet.Kind{}
 		}
 		c.query.Only = append(c.query.Only, reference)
 	}
@@ -104,13 +127,16 @@ func (c *statusCommand) run(ctx context.Context) (err error) {
 	if c.current, err = c.query.Read(ctx, c.Cluster); err != nil {
 		return err
 	}
+	for _, note := range c.current.Notes {
+		c.Note("%s", note)
+	}
 	var verdict error
 	if c.watch || c.wait {
 		verdict = c.follow(ctx)
 	} else if len(c.current.Missing) > 0 {
 		verdict = session.No{}
 	}
-	if err := cmp.Or(c.show(), verdict); err != nil {
+	if err := cmp.Or(c.show(ctx), verdict); err != nil {
 		return err
 	}
 	for _, delivery := range c.current.Deliveries {
@@ -120,12 +146,18 @@ func (c *statusCommand) run(ctx context.Context) (err error) {
 }
 
 // show prints nothing if nothing has changed. A terminal is redrawn, and a log gets one tree after another.
-func (c *statusCommand) show() error {
+func (c *statusCommand) show(ctx context.Context) error {
+	switch err := c.current.AddTargets(ctx, c.Cluster, c.format != (format{}), c.Clock.Now()); {
+	case err != nil && ctx.Err() != nil && c.shown != "":
+		return nil // It was interrupted, and a watch has shown what there was.
+	case err != nil:
+		c.Note("warning: apps and revisions are left out: %v", err)
+	}
 	var text strings.Builder
-	colours, asTree := output.ColoursFor(c.Out), c.Format == ""
+	colours, asTree := output.ColoursFor(c.Out), c.format.Format == ""
 	if asTree {
-		text.WriteString(tree{colours: colours, expand: c.expand}.draw(c.current))
-	} else if err := c.Format.Print(&text, c.current); err != nil {
+		text.WriteString(tree{colours: colours, expand: c.expand || c.format.wide, wide: c.format.wide}.draw(c.current))
+	} else if err := c.format.Print(&text, c.current); err != nil {
 		return err
 	}
 	before := ""

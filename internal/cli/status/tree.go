@@ -1,8 +1,8 @@
 package status
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -12,14 +12,13 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
-// maxReadyClusters is how many of an instance's ready clusters get a line each.
-const maxReadyClusters = 8
-
 // tree is a way of drawing a fleet.
 type tree struct {
 	colours output.Colours
 	// expand gives every ready cluster and app a line of its own.
 	expand bool
+	// wide shows each app on each cluster, with its stage, rollout, revision and Application.
+	wide bool
 }
 
 // row is one line of the table.
@@ -36,19 +35,8 @@ func (t tree) draw(shown *fleet.Fleet) string {
 		root := row{label: instance.Kind + " " + instance.Namespace + "/" + instance.Name, Node: instance}
 		rows = t.descend(append(rows, root), instance, "")
 	}
-	nameWidth, stateWidth := 0, 0
-	for _, one := range rows {
-		nameWidth = max(nameWidth, utf8.RuneCountInString(one.branch+one.label))
-		stateWidth = max(stateWidth, utf8.RuneCountInString(one.verdict()))
-	}
 	var text strings.Builder
-	for _, one := range rows {
-		// It is padded by hand, since a colour's codes take no room on the screen.
-		padding := strings.Repeat(" ", stateWidth-utf8.RuneCountInString(one.verdict()))
-		verdict := t.colours.In(one.colour(), one.verdict()) + padding
-		line := fmt.Sprintf("%-*s  %s  %s", nameWidth, one.branch+one.label, verdict, one.message())
-		text.WriteString(strings.TrimRight(line, " ") + "\n")
-	}
+	t.align(&text, rows)
 	for _, missing := range shown.Missing {
 		text.WriteString(missing + " does not exist.\n")
 	}
@@ -61,9 +49,67 @@ func (t tree) draw(shown *fleet.Fleet) string {
 	return text.String()
 }
 
+// align pads by hand, since a colour's codes take no room on the screen.
+func (t tree) align(text *strings.Builder, rows []row) {
+	var table [][]string
+	for _, one := range rows {
+		table = append(table, one.cells(t.wide))
+	}
+	if t.wide && len(rows) > 0 {
+		heading := []string{"NAME", "STATUS", "STAGE", "ROLLOUT", "REVISION", "APPLICATION", "MESSAGE"}
+		table, rows = slices.Insert(table, 0, heading), slices.Insert(rows, 0, row{Node: &fleet.Node{State: fleet.Unknown}})
+	}
+	widths := map[int]int{}
+	for _, cells := range table {
+		for column, cell := range cells {
+			widths[column] = max(widths[column], utf8.RuneCountInString(cell))
+		}
+	}
+	for i, cells := range table {
+		for column, cell := range cells {
+			if column == 1 {
+				cells[column] = t.colours.In(rows[i].colour(), cell)
+			}
+			cells[column] += strings.Repeat(" ", widths[column]-utf8.RuneCountInString(cell))
+		}
+		text.WriteString(strings.TrimRight(strings.Join(cells, "  "), " ") + "\n")
+	}
+}
+
+func (r row) cells(wide bool) []string {
+	if !wide {
+		message := r.message()
+		if r.Kind == fleet.KindApp && r.Revision != "" {
+			message = strings.TrimSuffix(output.OneLine(r.Revision)+", "+message, ", ")
+		}
+		return []string{r.branch + r.label, r.verdict(), message}
+	}
+	rollout, message := "", r.message()
+	if r.Message == r.Revision {
+		message = ""
+	}
+	if r.Rollout != 0 {
+		rollout = strconv.FormatInt(r.Rollout, 10)
+	}
+	return []string{
+		r.branch + r.label, r.verdict(), output.OneLine(r.Stage), rollout, output.OneLine(r.Revision),
+		output.OneLine(r.Application), message,
+	}
+}
+
 // descend appends the rows below a node. Indent continues the branches of its ancestors.
 func (t tree) descend(rows []row, parent *fleet.Node, indent string) []row {
-	children := t.fold(parent.Children)
+	children := parent.Children
+	if len(parent.Targets) > 0 {
+		// Each of those has a target, which says the same and more.
+		children = slices.DeleteFunc(slices.Clone(children), func(node *fleet.Node) bool {
+			return node.Kind == fleet.KindApp &&
+				slices.ContainsFunc(parent.Targets, func(target *fleet.Node) bool {
+					return target.Name == node.Name && (node.Cluster == "" || node.Cluster == target.Cluster)
+				})
+		})
+	}
+	children = slices.Concat(t.fold(children), parent.Targets)
 	for i, child := range children {
 		branch, below := "├─ ", "│  "
 		if i == len(children)-1 {
@@ -74,37 +120,19 @@ func (t tree) descend(rows []row, parent *fleet.Node, indent string) []row {
 	return rows
 }
 
-// fold puts ready apps, and a crowd of ready clusters, on one line, so that what is wrong stays on the screen.
-func (t tree) fold(nodes []*fleet.Node) []*fleet.Node {
-	for kind, most := range map[string]int{fleet.Cluster.Kind: maxReadyClusters, fleet.KindApp: 1} {
-		foldable := func(node *fleet.Node) bool { return node.Kind == kind && node.State == fleet.Ready }
-		var folded []string
-		for _, node := range nodes {
-			if foldable(node) {
-				folded = append(folded, node.Name)
-			}
-		}
-		if !t.expand && len(folded) > most {
-			first := slices.IndexFunc(nodes, foldable)
-			summary := &fleet.Node{
-				Name: names.Count(len(folded), kind), State: fleet.Ready, Message: names.List(folded, 6),
-			}
-			nodes = slices.Insert(slices.DeleteFunc(slices.Clone(nodes), foldable), first, summary)
-		}
-	}
-	return nodes
-}
+var allApps = strings.NewReplacer(
+	fleet.KindApp+" "+fleet.AllApps, "All apps", fleet.KindHold+" "+fleet.AllApps, "Hold")
 
 // label gives a namespace only where it differs from the parent's, as a tenant's does.
 func label(node, parent *fleet.Node) string {
-	name := node.Name
+	name := strings.TrimPrefix(node.Workload+"/"+node.Name, "/")
 	if node.Namespace != "" && node.Namespace != parent.Namespace {
 		name = node.Namespace + "/" + name
 	}
 	if node.Cluster != "" {
 		name += " on " + node.Cluster
 	}
-	return strings.Replace(output.OneLine(node.Kind+" "+name), fleet.KindApp+" *", "All apps", 1)
+	return allApps.Replace(output.OneLine(node.Kind + " " + name))
 }
 
 func (r row) message() string {
@@ -121,6 +149,8 @@ func (r row) verdict() string {
 		return "✔ " + reason
 	case r.State == fleet.Ready:
 		return "✔ Ready"
+	case r.Healthy:
+		return "✔ Healthy"
 	case r.Kind == fleet.KindWarning:
 		return "! " + reason
 	case r.State == fleet.Unknown:
@@ -144,7 +174,7 @@ var transient = []string{
 // colour is red for whatever a person has to mend, even if the operator still calls it waiting.
 func (r row) colour() output.Colour {
 	switch {
-	case r.State == fleet.Ready:
+	case r.State == fleet.Ready || r.Healthy:
 		return output.Green
 	case r.Kind == fleet.KindWarning:
 		return output.Yellow

@@ -31,7 +31,7 @@ func (c *statusCommand) follow(ctx context.Context) error {
 	w := waiter{revision: c.revision, notStalledAt: c.Clock.Now(), told: map[string]bool{}}
 	for {
 		if c.watch {
-			if err := c.show(); err != nil {
+			if err := c.show(ctx); err != nil {
 				return err
 			}
 		}

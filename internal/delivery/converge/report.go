@@ -53,7 +53,7 @@ func (f *Fleet) reportHeld(t *target) {
 	switch {
 	case !t.cluster.Registered():
 	case !t.ours():
-		f.block(t, plan.Causef(v1alpha1.ReasonHeld, "not installed or adopted until the hold ends"))
+		f.block(t, plan.Causef(v1alpha1.ReasonProgressing, "not installed or adopted until the hold ends"))
 	case !t.Ready():
 		f.reportHealth(t)
 	case f.wants(t, f.inForce):

@@ -46,7 +46,7 @@ func TestAHoldOnAnAppKeepsItFromBeingMadeOrRestored(t *testing.T) {
 	s.Join("b")
 	s.Settle().Pass()
 	s.Expect("the Applications", len(s.Applications), 2)
-	s.Expect("the causes", causes(s), []string{"/web Held false", "a/web Held false", "b/web Held false"})
+	s.Expect("the causes", causes(s), []string{"/web Held false", "a/web Progressing false", "b/web Progressing false"})
 
 	s.Annotate(v1alpha1.AnnotationHold, `[{"app":"wbe"}]`)
 	s.Settle().Pass()
