@@ -53,7 +53,7 @@ func Standstill(state State) *Result {
 func (p *pass) standStill() {
 	p.removeAnyhow(func(live *argocd.Application, cluster *render.Cluster) bool {
 		departs := cluster != nil && cluster.Departing()
-		if !departs && p.pruner.Holds.Holder(live.Labels[v1alpha1.LabelApp], cluster, live) != "" {
+		if !departs && p.pruner.Holds.Cover(live.Labels[v1alpha1.LabelApp], cluster, live) {
 			p.StopAutoSync(live)
 		}
 		return departs
@@ -105,7 +105,7 @@ func Preview(state State) (*Result, error) {
 	p.history.ReportPolicy()
 	for _, o := range p.pruner.Orphans {
 		switch {
-		case o.Stranded || o.Held != "":
+		case o.Stranded || o.Held:
 		case o.Cascade:
 			p.Delete = append(p.Delete, plan.Deletion{Live: o.Live})
 		default:

@@ -70,9 +70,6 @@ func (h *History) Given(stage string) *Rollout {
 	return h.Last(func(r *Rollout) bool { return !r.Undone() && HasBegun(r.Stage(stage)) })
 }
 
-// RevisionFor names in brief what a rollout gives an app. It is empty if that differs by cluster, or is not pinned.
-func (r *Rollout) RevisionFor(app string) string { return r.revisionOf(app) }
-
 // Reaching returns the WorkloadApps that could have Applications on a cluster.
 func (r *Resources) Reaching(key types.NamespacedName) []*v1alpha1.WorkloadApp {
 	cluster := r.Clusters[key]

@@ -114,7 +114,7 @@ func (j *judge) byApplication(t *Target, p *placedTarget) {
 
 // byReport is for a user who cannot read Applications: a tenant, or one whose Argo CD runs in another cluster.
 func (j *judge) byReport(t *Target, p *placedTarget, entry v1alpha1.Blocked) {
-	t.Revision = j.history.Numbered(p.placement.Label).revisionOf(p.app)
+	t.Revision = j.history.Numbered(p.placement.Label).RevisionOf(p.app)
 	switch {
 	case p.placement.Failed || isFailure(entry.Reason):
 		t.State, t.Reason, t.Message = Stalled, v1alpha1.ReasonApplicationFailed, "it has failed; Argo CD says why"
@@ -144,8 +144,8 @@ func runningRevision(live *argocd.Application) string {
 	return rollout.Brief(resolved)
 }
 
-// revisionOf names what a rollout, which may be nil, gives an app. It is empty unless all clusters get the same.
-func (r *Rollout) revisionOf(name string) string {
+// RevisionOf names what a rollout, which may be nil, gives an app. It is empty unless all clusters get the same.
+func (r *Rollout) RevisionOf(name string) string {
 	if r == nil {
 		return ""
 	}

@@ -47,7 +47,9 @@ func Hold(s *session.Session) *cobra.Command {
 
 // Release returns the command that ends a hold.
 func Release(s *session.Session) *cobra.Command {
-	return holder{Session: s, plan: (*holder).release}.command("release", "End a hold")
+	command := holder{Session: s, plan: (*holder).release}.command("release", "End a hold")
+	command.Flags().Lookup("reason").Usage = "Why; it is printed, and not stored"
+	return command
 }
 
 // command is called on a copy, which then holds the flags' values.

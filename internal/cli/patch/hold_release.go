@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -46,7 +47,11 @@ func (h *holder) release(ctx context.Context, resource client.Object) (v1alpha1.
 			"unless another hold remains. An Application that was synced back by hand to an earlier rollout " +
 			"stays there, until a newer rollout or a retry reaches it" + h.comesBack(ctx, resource, asked, left)
 	}
-	return left, effect + list("This ends", resource, ended) + list("Still held", resource, left), nil
+	heading := "This ends"
+	if asked.Reason != "" {
+		heading += fmt.Sprintf(" (%q)", asked.Reason)
+	}
+	return left, effect + list(heading, resource, ended) + list("Still held", resource, left), nil
 }
 
 // split ends the user's own holds if there are any, else other people's, and only then a freeze. So whoever is done

@@ -108,7 +108,7 @@ func describeReturn(history *fleet.History, target fleet.Target) string {
 	case given == nil:
 		return "nothing, until its stage admits a rollout"
 	}
-	text, revision := given.String(), given.RevisionFor(target.App)
+	text, revision := given.String(), given.RevisionOf(target.App)
 	switch {
 	case revision != "":
 		text = fmt.Sprintf("%s, of rollout %d", revision, given.Number)

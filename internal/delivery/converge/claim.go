@@ -122,7 +122,7 @@ func (f *Fleet) claimByLabels(live *argocd.Application) {
 
 // assess takes the timeout from the spec as it is now. Like the deletion policy, it is not held back.
 func (f *Fleet) assess(t *target) {
-	t.held = f.Holds.Holder(t.app, t.cluster.Cluster, t.live)
+	t.held = f.Holds.Cover(t.app, t.cluster.Cluster, t.live)
 	if !t.ours() {
 		return
 	}
@@ -131,7 +131,7 @@ func (f *Fleet) assess(t *target) {
 	if asked := f.desired(t, f.History.Asked); asked.App != nil {
 		timeout = asked.App.Timeout
 	}
-	t.Health = f.Assessor.Assess(t.live, t.cluster.Cluster, timeout, t.held != "")
+	t.Health = f.Assessor.Assess(t.live, t.cluster.Cluster, timeout, t.held)
 	f.noticeRollback(t)
 }
 

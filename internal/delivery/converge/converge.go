@@ -99,7 +99,7 @@ func (f *Fleet) converge(t *target) {
 	case t.live == nil && !placed && !d.Wanted():
 		// Only a rollout that has not reached its stage has it.
 		f.reportBehind(t)
-	case t.held != "":
+	case t.held:
 		// An Application that has not been adopted yet is someone else's, even under a hold.
 		if !t.adopting {
 			f.Plan.StopAutoSync(t.live)
@@ -109,7 +109,7 @@ func (f *Fleet) converge(t *target) {
 	case !c.Registered():
 		f.notePolicy(t)
 	case t.live != nil && t.live.DeletionTimestamp != nil:
-		f.Plan.AwaitDeletion(t.live, t.held != "")
+		f.Plan.AwaitDeletion(t.live, t.held)
 		f.reportHealth(t)
 	case t.live != nil && !t.adopting && c.RebuiltSince(t.live):
 		// Argo CD would sync them all at once, and their green status is that of the cluster before.
@@ -194,7 +194,7 @@ func (f *Fleet) awaitRemoval(t *target) {
 	}
 	t.orphan.Waits = cmp.Or(f.clusterWaits(c), c.turn)
 	stays := t.orphan.Waits != nil || t.orphan.Braked
-	if stays && t.held == "" && c.Registered() && t.live.DeletionTimestamp == nil && t.damaged() {
+	if stays && !t.held && c.Registered() && t.live.DeletionTimestamp == nil && t.damaged() {
 		f.tryRestore(t)
 	}
 }

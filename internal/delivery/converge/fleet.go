@@ -93,8 +93,8 @@ type target struct {
 	// live is its Application, if there is one. It is someone else's while adopting is true.
 	live     *argocd.Application
 	adopting bool
-	// held names what carries the hold annotation, if anything does.
-	held string
+	// held is true under any hold.
+	held bool
 	// orphan is set if it has an Application, and should have none in the end.
 	orphan *prune.Orphan
 	// misaddressed is true while its Application lacks the cluster's address.
@@ -155,7 +155,7 @@ func (t *target) damaged() bool { return t.live == nil || (!t.adopting && render
 
 // healthy reports whether its Application is proven for whichever rollout it has.
 func (t *target) healthy() bool {
-	return t.ours() && t.held == "" && t.Ready() && !t.misaddressed
+	return t.ours() && !t.held && t.Ready() && !t.misaddressed
 }
 
 // has reports whether a target's Application differs from what is desired only in what needs no gate.
@@ -238,7 +238,7 @@ func (f *Fleet) problem(t *target, d *rollout.Desired) *plan.Cause {
 
 // retryDue is true of a failure from before a person's last Retry.
 func (f *Fleet) retryDue(t *target) bool {
-	if !t.Failed || t.held != "" || t.live == nil {
+	if !t.Failed || t.held || t.live == nil {
 		return false
 	}
 	at, _ := f.History.Retry(t.cluster.stage)

@@ -37,15 +37,15 @@ func (f *Fleet) Observe(selected *render.Cluster, r *rollout.Rollout) rollout.Ob
 			// What the rollout deletes has to be gone. A later one does not wait for a folder's approval.
 			if o := t.orphan; o != nil && o.Cascade && !f.leavesBehind(t, r) {
 				seen.Has, seen.Ready = false, false
-				seen.Stuck = seen.Stuck || o.Braked || o.Held != "" || o.Failed
+				seen.Stuck = seen.Stuck || o.Braked || o.Held || o.Failed
 			}
 		case !f.has(t, &d):
 			seen.Has, seen.Ready = false, false
-			seen.Stuck = seen.Stuck || t.held != "" || f.problem(t, &d) != nil ||
+			seen.Stuck = seen.Stuck || t.held || f.problem(t, &d) != nil ||
 				f.keeps(t, r) != nil || f.Awaits(selected, r) != nil
 		case !t.healthy():
 			seen.Ready = false
-			waitsForOthers := t.held != "" || t.Verdict.Manual || t.WindowClosed
+			waitsForOthers := t.held || t.Verdict.Manual || t.WindowClosed
 			seen.Stuck = seen.Stuck || waitsForOthers || t.Struggling() || f.diagnosed(t)
 		}
 	}

@@ -208,7 +208,7 @@ func (t *target) justProved() bool {
 // wantsTurn is true of a target that would be changed or removed now, if its cluster had a turn.
 func (f *Fleet) wantsTurn(t *target) bool {
 	c := t.cluster
-	if c.stage.Target == nil || t.held != "" || !c.Registered() {
+	if c.stage.Target == nil || t.held || !c.Registered() {
 		return false
 	}
 	if o := t.orphan; o != nil && !o.Early {

@@ -42,7 +42,7 @@ func (f *Fleet) findGaps(clusters []*render.Cluster, applications []*argocd.Appl
 	for _, selected := range clusters {
 		for app := range f.History.Placed(selected) {
 			missing := selected.Registered() && !present[place{selected.NamespacedName, app}]
-			if missing && f.Holds.Holder(app, selected, nil) == "" {
+			if missing && !f.Holds.Cover(app, selected, nil) {
 				gaps = append(gaps, f.newCluster(selected).target(app))
 			}
 		}

@@ -14,7 +14,7 @@ import (
 // to an earlier rollout, that becomes what it has: auto-sync would otherwise bring the bad version again.
 func (f *Fleet) noticeRollback(t *target) {
 	state := t.live.Status.OperationState
-	if t.held != "" || t.live.Automated() || state == nil || state.SyncResult == nil ||
+	if t.held || t.live.Automated() || state == nil || state.SyncResult == nil ||
 		!state.Operation.ByPerson() || state.Operation.Sync.DryRun {
 		return
 	}

@@ -28,18 +28,10 @@ func NewHolds(p *plan.Plan, workload *v1alpha1.WorkloadApp) *Holds {
 	}
 }
 
-// Holder names the kind of resource that holds a target, or is empty. Either the cluster or the Application may be nil.
-func (h *Holds) Holder(app string, cluster *render.Cluster, live *argocd.Application) string {
-	switch {
-	case len(h.own) > 0 && h.own.Covers(app, h.clusterName(cluster, live)):
-		return "WorkloadApp"
-	case cluster != nil && cluster.Held:
-		return "ManagedCluster"
-	case live != nil && v1alpha1.IsHeld(live):
-		return "Application"
-	default:
-		return ""
-	}
+// Cover reports whether a target is held. Either the cluster or the Application may be nil.
+func (h *Holds) Cover(app string, cluster *render.Cluster, live *argocd.Application) bool {
+	return (len(h.own) > 0 && h.own.Covers(app, h.clusterName(cluster, live))) ||
+		(cluster != nil && cluster.Held) || (live != nil && v1alpha1.IsHeld(live))
 }
 
 func (h *Holds) clusterName(cluster *render.Cluster, live *argocd.Application) string {

@@ -92,8 +92,8 @@ type Orphan struct {
 	Stranded bool
 	// Braked is true when its deletion waits for approval.
 	Braked bool
-	// Held names what carries the hold annotation, if anything does.
-	Held string
+	// Held is true under any hold.
+	Held bool
 	// Failed is true of a deletion that does not end, and Removed once one is planned or under way.
 	Failed, Removed bool
 
@@ -120,7 +120,7 @@ func (p *Pruner) Add(live *argocd.Application) *Orphan {
 		Live: live, App: live.Labels[v1alpha1.LabelApp], Key: render.ClusterKey(live), Cluster: p.ClusterOf(live),
 		needs: NeededBy(live), verdict: p.Assessor.Verdict(live).Verdict,
 	}
-	o.Held, o.policy = p.Holds.Holder(o.App, o.Cluster, live), p.policyOf(o)
+	o.Held, o.policy = p.Holds.Cover(o.App, o.Cluster, live), p.policyOf(o)
 	if p.Apps != nil {
 		o.needs = append(o.needs, p.Apps.Needs(o.App)...)
 	}

@@ -58,7 +58,7 @@ func (r removal) remove(o *Orphan) *plan.Cause {
 		r.abandon(o)
 	case o.Cascade && o.Live.DeletionTimestamp != nil:
 		return r.awaitDeletion(o)
-	case o.Held != "" && (o.Cascade || !departing):
+	case o.Held && (o.Cascade || !departing):
 		r.Plan.StopAutoSync(o.Live)
 		r.Holds.Report(o.App, o.Cluster, o.Live)
 	case o.Stranded || o.Braked:
@@ -152,7 +152,7 @@ func (r removal) keepAddressed(o *Orphan) bool {
 func (r removal) awaitDeletion(o *Orphan) *plan.Cause {
 	o.Removed = true
 	r.keepAddressed(o)
-	r.Plan.AwaitDeletion(o.Live, o.Held != "")
+	r.Plan.AwaitDeletion(o.Live, o.Held)
 	if o.verdict.State == argocd.Failed {
 		return &plan.Cause{Reason: v1alpha1.ReasonApplicationFailed, Message: o.verdict.Message}
 	}
