@@ -91,7 +91,12 @@ func drawStatus(history *fleet.History, report statusReport) string {
 		text.WriteString("\n" + drawRollout(history, rollout, false))
 	}
 	var rest strings.Builder
-	section(&rest, "Blocked", blockedRows(report.Blocked))
+	byHealth := map[bool][]v1alpha1.Blocked{}
+	for _, entry := range report.Blocked {
+		byHealth[entry.Healthy] = append(byHealth[entry.Healthy], entry)
+	}
+	section(&rest, "Blocked", blockedRows(byHealth[false]))
+	section(&rest, "Healthy, and waiting", blockedRows(byHealth[true]))
 	section(&rest, "Warnings", blockedRows(report.Warnings))
 	var next [][]string
 	for _, one := range report.Next {
