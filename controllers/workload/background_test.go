@@ -95,7 +95,7 @@ func TestAnAnswerDoesNotWaitForTheRestOfItsBatch(t *testing.T) {
 		f := newFixture(t)
 		f.apply("platform", web)
 		quick := &source.Question{Earlier: []source.Revisions{{"quick"}}}
-		slow := &source.Question{Earlier: []source.Revisions{{"slow"}}}
+		slow := &source.Question{Subject: "slow", Earlier: []source.Revisions{{"slow"}}}
 		p := f.pass()
 		p.comparison = &comparison{answers: answers{}}
 		go p.comparison.answerAll([]*source.Question{slow, quick}, func(_ *argocd.Application, at []string) ([]string, error) {

@@ -21,6 +21,8 @@ const (
 	// comparisonTime bounds how long a commit waits to be recorded. What has not been compared
 	// by then counts as changed.
 	comparisonTime = 30 * time.Second
+	// patienceTime is the most that is added while renderings keep coming, and show no change.
+	patienceTime = 270 * time.Second
 	// maxRenderings is how many one batch of questions asks of argocd-server at once.
 	maxRenderings = 4
 )
@@ -32,13 +34,16 @@ type answers = map[string]source.Answer
 
 // comparison is the questions about one change, which several passes may add to.
 type comparison struct {
-	asked    sets.Set[string]
-	deadline time.Time
+	asked sets.Set[string]
+	began time.Time
 
 	// Each answer is stored as it comes, and not as its job's result: the job may still be
 	// waiting for a question that no pass has any more.
 	mutex   sync.Mutex
 	answers answers
+	// rendered counts the renderings that have come, of about as many as are needed.
+	rendered, needed int
+	changed          bool
 }
 
 // renderFunc returns the manifests of an Application at other revisions.
@@ -54,9 +59,7 @@ func (p *pass) compare(questions []*source.Question) {
 	}
 	if p.comparison == nil {
 		// Later questions get no time of their own, or a stream of commits would keep any from being recorded.
-		p.comparison = &comparison{
-			asked: sets.New[string](), deadline: p.Clock.Now().Add(comparisonTime), answers: answers{},
-		}
+		p.comparison = &comparison{asked: sets.New[string](), began: p.Clock.Now(), answers: answers{}}
 	}
 	var fresh []*source.Question
 	for _, question := range questions {
@@ -69,10 +72,9 @@ func (p *pass) compare(questions []*source.Question) {
 		return
 	}
 	where, current := p.home, p.comparison
+	current.expect(len(fresh))
 	run := func(ctx context.Context, _ int) (struct{}, time.Time) {
-		ctx, cancel := context.WithDeadlineCause(ctx, current.deadline, errComparisonTime)
-		defer cancel()
-		current.answerAll(fresh, rendererOf(ctx, where))
+		current.answerAll(fresh, current.rendererOf(ctx, where))
 		return struct{}{}, time.Time{}
 	}
 	p.comparisons.Ask(p.key, pool.Job[struct{}, struct{}]{Key: fresh[0].Key(), Run: run})
@@ -88,28 +90,67 @@ func (p *pass) observeAnswers() answers {
 	return maps.Clone(p.comparison.answers)
 }
 
+func (c *comparison) expect(questions int) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.needed += 2 * questions
+}
+
+// withDeadline bounds one request. Each rendering earns its share of patienceTime, so a comparison that is
+// slow only because a hundred WorkloadApps follow one repository is seen through, and a server that hangs is not.
+// Once something is known to have changed there will be a rollout anyway, and that is kept waiting no longer.
+func (c *comparison) withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	deadline := c.began.Add(comparisonTime)
+	if !c.changed && c.needed > 0 {
+		deadline = deadline.Add(patienceTime * time.Duration(min(c.rendered, c.needed)) / time.Duration(c.needed))
+	}
+	return context.WithDeadlineCause(ctx, deadline, errComparisonTime)
+}
+
 // answerAll answers every question. A failure is part of its answer, so that the commit is recorded anyway.
 func (c *comparison) answerAll(questions []*source.Question, render renderFunc) {
 	var group errgroup.Group
 	group.SetLimit(maxRenderings)
-	for _, question := range questions {
+	for _, alike := range source.BySubject(questions) {
 		group.Go(func() error {
-			answer := question.Answer(func(revisions []string) ([]string, error) {
-				return render(question.Application, revisions)
-			})
-			c.mutex.Lock()
-			defer c.mutex.Unlock()
-			c.answers[question.Key()] = answer
+			renderings := source.Renderings{Manifests: func(revisions []string) ([]string, error) {
+				manifests, err := render(alike[0].Application, revisions)
+				if err == nil {
+					c.noteRendering()
+				}
+				return manifests, err
+			}}
+			for _, question := range alike {
+				c.noteAnswer(question.Key(), renderings.Answer(question))
+			}
 			return nil
 		})
 	}
 	_ = group.Wait()
 }
 
+func (c *comparison) noteRendering() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.rendered++
+}
+
+func (c *comparison) noteAnswer(key string, answer source.Answer) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.answers[key], c.changed = answer, c.changed || answer.Changed()
+}
+
 // rendererOf looks for a home's argocd-server once. If there is none to be had, each rendering says why.
-func rendererOf(ctx context.Context, where *home.Home) renderFunc {
-	server, unavailable := where.API(ctx)
+func (c *comparison) rendererOf(ctx context.Context, where *home.Home) renderFunc {
+	lookUp, cancel := c.withDeadline(ctx)
+	defer cancel()
+	server, unavailable := where.API(lookUp)
 	return func(application *argocd.Application, revisions []string) ([]string, error) {
+		ctx, cancel := c.withDeadline(ctx)
+		defer cancel()
 		if err := errors.Join(unavailable, context.Cause(ctx)); err != nil {
 			return nil, err
 		}

@@ -210,6 +210,8 @@ type Repository struct {
 	// Secretive apps also hold a Secret.
 	Secretive           []string
 	GitDown, ServerDown bool
+	// Rendered counts what argocd-server has been asked to render.
+	Rendered int
 }
 
 // Serve does what Argo CD does between passes, for resolvers that were asked and for
@@ -224,9 +226,15 @@ func (r *Repository) Serve(state *delivery.State, result *delivery.Result) (busy
 	if len(result.Questions) == 0 {
 		state.Answers = nil
 	}
-	for _, question := range result.Questions {
-		answer := question.Answer(func(revisions []string) ([]string, error) { return r.manifests(question.Application, revisions[0]) })
-		state.Answers, busy = manifest.Merge(state.Answers, map[string]source.Answer{question.Key(): answer}), true
+	answers := map[string]source.Answer{}
+	for _, alike := range source.BySubject(result.Questions) {
+		renderings := source.Renderings{Manifests: func(revisions []string) ([]string, error) { return r.manifests(alike[0].Application, revisions[0]) }}
+		for _, question := range alike {
+			answers[question.Key()] = renderings.Answer(question)
+		}
+	}
+	if len(answers) > 0 {
+		state.Answers, busy = manifest.Merge(state.Answers, answers), true
 	}
 	return r.search(state, result.Search) || busy
 }
@@ -267,7 +275,7 @@ func (r *Repository) Settings(app, revision string) map[string]string {
 }
 
 func (r *Repository) manifests(live *argocd.Application, revision string) ([]string, error) {
-	if r.ServerDown {
+	if r.Rendered++; r.ServerDown {
 		return nil, fmt.Errorf("argocd-server does not answer")
 	}
 	app := live.Labels[v1alpha1.LabelApp]

@@ -2,10 +2,12 @@ package source
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery/render"
+	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
 // Revisions holds one for each source of an Application.
@@ -51,22 +53,59 @@ type Answer struct {
 // Key identifies a question, so that a later pass that has the same one finds the answer.
 func (q *Question) Key() string { return render.Digest(q) }
 
-// Answer renders each of the revisions once. Where that fails, the answer is Unknown or Maybe.
-func (q *Question) Answer(manifests func(Revisions) ([]string, error)) (answer Answer) {
-	known := map[string]*Rendering{}
-	at := func(revisions Revisions) *Rendering {
-		key := strings.Join(revisions, " ")
-		if _, tried := known[key]; !tried {
-			texts, err := manifests(revisions)
-			known[key] = nil
-			if err == nil {
-				known[key], err = parse(texts)
-			}
-			if err != nil {
-				answer.Failure = cmp.Or(answer.Failure, err.Error())
-			}
+// Changed is true if the new revisions are known to render like none of the earlier ones.
+func (a *Answer) Changed() bool {
+	return len(a.Likeness) > 0 && !slices.ContainsFunc(a.Likeness, func(l Likeness) bool { return l != Different })
+}
+
+// BySubject groups the questions that one Application's renderings can answer, in the order of their first.
+func BySubject(questions []*Question) (groups [][]*Question) {
+	positions := map[string]int{}
+	for _, question := range questions {
+		if _, known := positions[question.Subject]; !known {
+			positions[question.Subject], groups = len(groups), append(groups, nil)
 		}
-		return known[key]
+		groups[positions[question.Subject]] = append(groups[positions[question.Subject]], question)
+	}
+	return groups
+}
+
+// Renderings answers questions of one subject, and renders each of their revisions once.
+type Renderings struct {
+	Manifests func(Revisions) ([]string, error)
+
+	known map[string]attempt
+}
+
+// attempt has a rendering, or says why not.
+type attempt struct {
+	rendering *Rendering
+	failure   string
+}
+
+func (r *Renderings) at(revisions Revisions) attempt {
+	key := strings.Join(revisions, " ")
+	one, tried := r.known[key]
+	if tried {
+		return one
+	}
+	texts, err := r.Manifests(revisions)
+	if err == nil {
+		one.rendering, err = parse(texts)
+	}
+	if err != nil {
+		one.failure = err.Error()
+	}
+	r.known = manifest.Merge(r.known, map[string]attempt{key: one})
+	return one
+}
+
+// Answer is Unknown or Maybe where a rendering fails.
+func (r *Renderings) Answer(q *Question) (answer Answer) {
+	at := func(revisions Revisions) *Rendering {
+		one := r.at(revisions)
+		answer.Failure = cmp.Or(answer.Failure, one.failure)
+		return one.rendering
 	}
 	for _, earlier := range q.Earlier {
 		answer.Likeness = append(answer.Likeness, compare(at(earlier), at(q.After)))

@@ -41,7 +41,7 @@ func TestTwoRevisionsAreTheSameOnlyIfThatIsProven(t *testing.T) {
 		{"hook", "hook again"}:     source.Different,
 		{"base", "missing"}:        source.Unknown,
 	} {
-		answer := (&source.Question{Earlier: []source.Revisions{{pair[0]}}, After: pair[1:]}).Answer(render)
+		answer := (&source.Renderings{Manifests: render}).Answer(&source.Question{Earlier: []source.Revisions{{pair[0]}}, After: pair[1:]})
 		if answer.Likeness[0] != want || (answer.Failure != "") != (want == source.Unknown) {
 			t.Errorf("%q: got %+v, want %d", pair, answer, want)
 		}
@@ -57,7 +57,7 @@ func TestARevertIsFoundFieldByField(t *testing.T) {
 		{"secret", "secret again", "secret"}: source.Hidden,
 	} {
 		question := &source.Question{Changes: []source.Change{{From: story[:1], To: story[1:2]}}, After: story[2:]}
-		if got := question.Answer(render).TakesBack[0]; got != want {
+		if got := (&source.Renderings{Manifests: render}).Answer(question).TakesBack[0]; got != want {
 			t.Errorf("%q: got %d, want %d", story, got, want)
 		}
 	}
