@@ -23,11 +23,14 @@ func (p *pass) act(ctx context.Context, result *delivery.Result) (recorded bool,
 		return false, err
 	}
 	// A hold is for an incident, and must not depend on anything else working.
-	var holds, updates []plan.Update
+	var holds, updates, tidyings []plan.Update
 	for _, update := range result.Update {
-		if update.StopAutoSync {
+		switch {
+		case update.StopAutoSync:
 			holds = append(holds, update)
-		} else {
+		case onlyTidies(&update):
+			tidyings = append(tidyings, update)
+		default:
 			updates = append(updates, update)
 		}
 	}
@@ -36,8 +39,12 @@ func (p *pass) act(ctx context.Context, result *delivery.Result) (recorded bool,
 		return false, err
 	}
 	p.announce(result.Transitions)
+	err = cmp.Or(held, p.write(ctx, result.Plan, updates), each(ctx, p, tidyings, yielding(p, p.tidy)))
+	if err == nil && p.putsOffReport() {
+		return true, nil
+	}
 	// A report comes after the writes that it is about, but does not depend on them.
-	return true, cmp.Or(held, p.write(ctx, result.Plan, updates), p.reportRollouts(ctx, result))
+	return true, cmp.Or(err, p.reportRollouts(ctx, result))
 }
 
 // write lets one Application's failure hold up no other.
@@ -54,13 +61,13 @@ func (p *pass) write(ctx context.Context, planned *plan.Plan, updates []plan.Upd
 		return err
 	}
 	return cmp.Or(orphaned,
-		each(ctx, p, updates, p.update),
+		each(ctx, p, updates, yielding(p, p.update)),
 		each(ctx, p, planned.CreateResolvers, p.create),
 		p.createAll(ctx, planned.Create),
 		each(ctx, p, planned.Terminate, p.terminate),
-		each(ctx, p, planned.Sync, p.sync),
-		each(ctx, p, planned.Refresh, p.refresh),
-		each(ctx, p, planned.Delete, p.cascade),
+		each(ctx, p, planned.Sync, yielding(p, p.sync)),
+		each(ctx, p, planned.Refresh, yielding(p, p.refresh)),
+		each(ctx, p, planned.Delete, yielding(p, p.cascade)),
 	)
 }
 

@@ -36,7 +36,7 @@ func (p *pass) createAll(ctx context.Context, applications []*argocd.Application
 	}
 	leaves := func(application *argocd.Application) bool { return !staying[render.ClusterKey(application)] }
 	wanted := slices.DeleteFunc(slices.Clone(applications), leaves)
-	created := each(ctx, p, wanted, p.create)
+	created := each(ctx, p, wanted, yielding(p, p.create))
 	if staying, err = p.stayingClusters(ctx, wanted); err != nil {
 		return cmp.Or(created, err)
 	}

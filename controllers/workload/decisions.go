@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -63,7 +64,9 @@ func (p *pass) observeDecisions(ctx context.Context) (decisions []v1alpha1.Rollo
 		return nil, false, err
 	}
 	fresh := false
+	p.decisions = sets.New[types.UID]()
 	for _, decision := range cached {
+		p.decisions.Insert(decision.UID)
 		if !answered(&decision) {
 			key := manifest.Key(&decision)
 			decision, fresh = v1alpha1.RolloutDecision{}, true

@@ -79,7 +79,7 @@ func newFixture(t *testing.T) *fixture {
 	t.Cleanup(f.queue.ShutDown)
 	f.must(errors.Join(f.diagnoses.Start(t.Context(), f.queue), f.comparisons.Start(t.Context(), f.queue)))
 	f.must(f.notifications.Start(t.Context(), f.queue))
-	f.must(f.checks.Start(t.Context(), f.queue))
+	f.must(errors.Join(f.checks.Start(t.Context(), f.queue), f.pacer.Start(t.Context(), f.queue)))
 
 	cluster := parse[v1alpha1.ManagedCluster](t, "{metadata: {name: prod}, spec: {instanceRef: {name: main}}}")
 	f.create(cluster)

@@ -11,19 +11,18 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/status"
 )
 
-// reportProgress follows the writes, so that it names no rollout that has not been stored.
-func (p *pass) reportProgress(result *delivery.Result) {
-	report := &p.workload.Status
+// reportProgress fills in all of status that is about rollouts.
+func reportProgress(workload *v1alpha1.WorkloadApp, result *delivery.Result) {
+	report := &workload.Status
 	report.Summary, report.Rollout, report.Stages = new(result.Summary), result.Rollout, result.Stages
 	report.PendingRemoval, report.Warnings = result.PendingRemoval, result.Warnings
 	report.PendingAdoptions, report.Listings = result.PendingAdoptions, result.Listings
 	// Whoever asked for a refresh waits for this, so it is set only once the refs have been looked up.
 	if result.Refreshed {
-		report.LastHandledRefresh = names.Shorten(p.workload.Annotations[v1alpha1.AnnotationRefresh], 253)
+		report.LastHandledRefresh = names.Shorten(workload.Annotations[v1alpha1.AnnotationRefresh], 253)
 	}
 }
 
-// reportBlocked comes before the writes, so that people see what waits even when one of those fails.
 func (p *pass) reportBlocked(result *delivery.Result) {
 	p.workload.Status.Blocked = result.Blocked[:min(len(result.Blocked), plan.MaxReported)]
 }

@@ -53,13 +53,14 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		Watches(blank, wake(c.peersOf), builder.WithPredicates(index.Changes(peerDiffers))).
 		Watches(manifest.Stub(rolloutKind, "", ""), wake(c.concernedByRecord)).
 		Watches(&v1alpha1.RolloutDecision{}, wake(concernedByDecision)).
+		WatchesRawSource(&c.pacer).
 		WatchesRawSource(&c.checks).
 		WatchesRawSource(&c.diagnoses).
 		WatchesRawSource(&c.comparisons).
 		WatchesRawSource(&c.searches).
 		WatchesRawSource(&c.notifications).
 		WatchesRawSource(c.Homes.Source(func(ctx context.Context, event home.Event) []reconcile.Request {
-			return c.concerned(ctx, workloads, event)
+			return c.pacer.filter(event, c.concerned(ctx, workloads, event))
 		})).
 		Complete(&lifecycle.Reconciler[*v1alpha1.WorkloadApp]{Live: c.Live, Clock: c.Clock, Blank: blank, Steps: c})
 }
@@ -71,7 +72,8 @@ func (c *Controller) concernedByRecord(ctx context.Context, record client.Object
 	if c.Cache.Get(ctx, key, workload, client.UnsafeDisableDeepCopy) != nil {
 		return nil
 	}
-	return c.peersOf(ctx, workload)
+	// Nearly all such changes are its own writes, and each pass reads the records live.
+	return c.pacer.putOff(reconcile.Request{NamespacedName: key}, c.peersOf(ctx, workload), func(*batch) {})
 }
 
 func concernedByDecision(_ context.Context, changed client.Object) (requests []reconcile.Request) {

@@ -9,7 +9,8 @@
 //
 // What is too slow for a pass runs in the background, and is observed by a later one: comparison.go has
 // argocd-server render new commits, diagnosis.go asks a cluster why pods do not come, checks.go measures,
-// folders.go has folders listed, and notifications.go tells webhooks.
+// folders.go has folders listed, and notifications.go tells webhooks. In a large rollout, pace.go gathers
+// changes into fewer passes, and act_yield.go cuts a long one short.
 //
 // It may import api and the packages under internal, but for cli.
 package workload
@@ -18,14 +19,18 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd/home"
 	"github.com/argofleet/argofleet/internal/cluster/remote"
+	"github.com/argofleet/argofleet/internal/delivery"
 	"github.com/argofleet/argofleet/internal/delivery/check"
 	"github.com/argofleet/argofleet/internal/delivery/rollout"
 	"github.com/argofleet/argofleet/internal/delivery/source"
@@ -65,6 +70,7 @@ type Controller struct {
 	// notifications has a job for each webhook, whose input is the ID of the notice to send.
 	notifications pool.Pool[string, *attempt]
 	turns         turns
+	pacer         pacer
 	// recordSets holds a recordSet for each WorkloadApp. The passes of those that depend on it use it too.
 	recordSets sync.Map
 	// memories holds a *memory for each WorkloadApp.
@@ -81,6 +87,9 @@ type memory struct {
 	comparison *comparison
 	// pace is shared by all its rounds of checks.
 	pace measure.Pace
+	// reportedAt is when status was last brought up to date, and owesReport is true if a pass has put that off since.
+	reportedAt time.Time
+	owesReport bool
 }
 
 // pass is one reconciliation of one WorkloadApp.
@@ -98,6 +107,12 @@ type pass struct {
 	records recordSet
 	// unread says why the Application CRD could not be read, if planning asked for it.
 	unread error
+	// decisions are those that it knows of.
+	decisions sets.Set[types.UID]
+	// written counts its writes to Applications, and gaveWay is true if it has left some out.
+	written atomic.Int32
+	gaveWay atomic.Bool
+	timing  timing
 }
 
 func (c *Controller) begin(workload *v1alpha1.WorkloadApp, where *home.Home, journal *status.Journal) *pass {
@@ -125,6 +140,8 @@ func (c *Controller) Sync(
 
 // run observes, plans, acts, and reports on what it observed.
 func (p *pass) run(ctx context.Context) *status.Outcome {
+	p.pacer.begin(p.key)
+	defer p.pacer.planned(p.key, delivery.Batch{})
 	state, err := p.observe(ctx)
 	if err != nil {
 		return status.Of(err)
@@ -139,8 +156,19 @@ func (p *pass) run(ctx context.Context) *status.Outcome {
 	if err := cmp.Or(err, p.unread); err != nil {
 		return status.Of(err)
 	}
+	p.pacer.planned(p.key, planned.Batch)
+	outcome := p.carryOut(ctx, &state, planned)
+	if p.gaveWay.Load() {
+		outcome.RecheckAfter(time.Millisecond)
+	}
+	return outcome
+}
+
+// carryOut acts on a plan, starts what it needs from the background, and reports.
+func (p *pass) carryOut(ctx context.Context, state *delivery.State, planned planned) *status.Outcome {
 	result := planned.Result
-	p.reportBlocked(result)
+	outcome := cmp.Or(planned.refusal, conclude(result))
+	p.timing = p.timeReport(result, outcome)
 
 	recorded, err := p.act(ctx, result)
 	if recorded {
@@ -149,21 +177,32 @@ func (p *pass) run(ctx context.Context) *status.Outcome {
 		p.search(result.Search)
 		p.measure(result.Rounds)
 		if planned.refusal == nil {
-			p.notify(&state, result)
-			p.reportProgress(result)
+			p.notify(state, result)
 		}
+	}
+	if err == nil {
+		p.diagnose(result.Suspects)
+		if p.putsOffReport() {
+			return p.putOff().RecheckAfter(result.RecheckAfter)
+		}
+	}
+	// People see what waits even when a write has failed, but no rollout that has not been stored.
+	p.reportBlocked(result)
+	if recorded && planned.refusal == nil {
+		reportProgress(p.workload, result)
 	}
 	if err != nil {
 		return status.Of(err)
 	}
-	p.diagnose(result.Suspects)
-	return cmp.Or(planned.refusal, conclude(result)).RecheckAfter(result.RecheckAfter)
+	p.reportedAt, p.owesReport = p.Clock.Now(), false
+	return outcome.RecheckAfter(result.RecheckAfter)
 }
 
 // Forget drops what is held in memory for a WorkloadApp, and ends its work in the background.
 func (c *Controller) Forget(key types.NamespacedName) {
 	c.recordSets.Delete(key)
 	c.memories.Delete(key)
+	c.pacer.forget(key)
 	c.Transitions.Forget(key)
 	c.cancelJobs(key)
 }

@@ -116,7 +116,7 @@ func (p *pass) next() (*Result, error) {
 	p.Stages, p.Rollouts = advancer.Report(), advancer.Close()
 	p.Rollout, p.Halt, p.Outbox = p.history.Summary(), p.history.Halt(), p.history.Outbox()
 	p.Transitions, p.Listings = p.history.Transitions, p.history.Listings()
-	p.Refused = cmp.Or(p.pastLimit(), p.refusal())
+	p.Refused, p.Batch = cmp.Or(p.pastLimit(), p.refusal()), p.batch()
 	return p.finish(), nil
 }
 

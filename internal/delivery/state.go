@@ -97,6 +97,8 @@ type Result struct {
 	Questions []*source.Question
 	Suspects  []converge.Suspect
 	Rounds    []*check.Round
+	// Batch says which changes need no pass of their own.
+	Batch Batch
 	// Search is nil unless there are folders to list.
 	Search *source.Search
 

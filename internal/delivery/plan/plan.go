@@ -43,6 +43,8 @@ type Plan struct {
 
 	// Blocked is everything that is not ready. Warnings hold nothing up.
 	Blocked, Warnings []v1alpha1.Blocked
+
+	reminders int
 }
 
 // Update changes an Application.

@@ -7,7 +7,11 @@ import (
 	"github.com/argofleet/argofleet/internal/argocd"
 )
 
-const remindAfter = 10 * time.Second
+const (
+	remindAfter = 10 * time.Second
+	// maxReminders is for one pass. When thousands are unanswered, Argo CD is only still working through them.
+	maxReminders = 16
+)
 
 // Remind changes an Application once more if a request that was made at some time is still unanswered 10 seconds later.
 //
@@ -23,7 +27,12 @@ func (p *Plan) Remind(live *argocd.Application, askedAt time.Time) {
 	if neverPatched || live.Annotations[v1alpha1.AnnotationReminded] >= request {
 		return
 	}
-	if p.ReachedOrRecheck(askedAt.Add(remindAfter)) {
+	switch {
+	case !p.ReachedOrRecheck(askedAt.Add(remindAfter)):
+	case p.reminders == maxReminders:
+		p.RecheckAt(p.Now.Add(time.Second))
+	default:
+		p.reminders++
 		reminder := map[string]string{v1alpha1.AnnotationReminded: request}
 		p.Update = append(p.Update, Update{Live: live, Annotations: reminder})
 	}

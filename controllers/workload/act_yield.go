@@ -1,0 +1,64 @@
+package workload
+
+import (
+	"context"
+	"slices"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/delivery/plan"
+)
+
+// A plan for a large fleet takes a minute to write. This file lets it give way to what is more urgent.
+// What it leaves out is as after a crash: the next pass plans it again, if it is still wanted.
+
+// leastWrites is how many a pass makes before it gives way, so that each gets somewhere.
+const leastWrites = 16
+
+// yielding skips a write once a person has decided, held or edited something since the pass began.
+// An Undo must not wait for the very writes that it is meant to stop. Nor must the news that a stage has begun.
+func yielding[T any](p *pass, write func(context.Context, T) error) func(context.Context, T) error {
+	return func(ctx context.Context, item T) error {
+		if p.written.Add(1) > leastWrites && (p.gaveWay.Load() || p.newsIsDue() || p.overruled(ctx)) {
+			p.gaveWay.Store(true)
+			return nil
+		}
+		return write(ctx, item)
+	}
+}
+
+func (p *pass) newsIsDue() bool { return !p.timing.by.IsZero() && p.Clock.Now().After(p.timing.by) }
+
+// overruled reads only the cache, and takes an error for a no.
+func (p *pass) overruled(ctx context.Context) bool {
+	now := &v1alpha1.WorkloadApp{}
+	if p.Cache.Get(ctx, p.key, now, client.UnsafeDisableDeepCopy) != nil {
+		return false
+	}
+	decisions, _ := p.listDecisions(ctx, p.key)
+	isNew := func(decision v1alpha1.RolloutDecision) bool { return !p.decisions.Has(decision.UID) }
+	hold := now.Annotations[v1alpha1.AnnotationHold]
+	return now.Generation > p.workload.Generation || slices.ContainsFunc(decisions, isNew) ||
+		(hold != "" && hold != p.workload.Annotations[v1alpha1.AnnotationHold])
+}
+
+// tidy removes the notes of an Application that has become ready. Nothing waits for that, so
+// it also gives way to the next pass once that may have a stage to start.
+func (p *pass) tidy(ctx context.Context, change plan.Update) error {
+	if p.written.Load() > leastWrites && p.pacer.due(p.key) {
+		p.gaveWay.Store(true)
+		return nil
+	}
+	return p.update(ctx, change)
+}
+
+// onlyTidies is true of an update that does nothing but remove the operator's own annotations.
+func onlyTidies(change *plan.Update) bool {
+	for _, value := range change.Annotations {
+		if value != "" {
+			return false
+		}
+	}
+	return change.Spec == nil && len(change.Labels) == 0 && change.Given.Empty() && !change.DropCascade
+}

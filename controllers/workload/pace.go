@@ -1,0 +1,131 @@
+package workload
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/argocd/home"
+	"github.com/argofleet/argofleet/internal/delivery"
+	"github.com/argofleet/argofleet/internal/delivery/render"
+	"github.com/argofleet/argofleet/internal/kube/manifest"
+)
+
+// batchTime is how long a change from which nothing follows may wait for its pass, and a count for its report.
+const batchTime = time.Second
+
+// pacer gathers the routine changes of a large rollout into one pass each batchTime. Any other starts one at once.
+type pacer struct {
+	mutex   sync.Mutex
+	queue   workqueue.TypedDelayingInterface[reconcile.Request]
+	batches map[types.NamespacedName]*batch
+}
+
+// batch is what a WorkloadApp's last plan allows, and what has happened since its last pass began.
+type batch struct {
+	delivery.Batch
+	// ready holds the cluster of each Application that has become ready while the pass was planning.
+	ready    []types.NamespacedName
+	planning bool
+	// due is true once something has happened that may call for a write.
+	due bool
+}
+
+// count takes in an Application that has become ready.
+func (b *batch) count(cluster types.NamespacedName) {
+	if b.planning {
+		b.ready = append(b.ready, cluster)
+		return
+	}
+	b.Size--
+	b.due = b.due || b.Size <= 0 || !b.Clusters.Has(cluster)
+}
+
+// Start makes the pacer a controller's source of events.
+func (p *pacer) Start(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.queue, p.batches = queue, map[types.NamespacedName]*batch{}
+	return nil
+}
+
+// String names the source in the controller's log.
+func (*pacer) String() string { return "batches of Applications' changes" }
+
+// begin comes before a pass observes. Whatever happens from here on, its plan may not know of.
+func (p *pacer) begin(key types.NamespacedName) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.batches[key] == nil {
+		p.batches[key] = &batch{}
+	}
+	b := p.batches[key]
+	b.ready, b.planning, b.due = nil, true, false
+}
+
+// planned judges by a new plan what has happened while that was made. Only its first call after begin counts.
+func (p *pacer) planned(key types.NamespacedName, allowed delivery.Batch) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	b := p.batches[key]
+	if b == nil || !b.planning {
+		return
+	}
+	b.Batch, b.planning = allowed, false
+	for _, cluster := range b.ready {
+		b.count(cluster)
+	}
+	if b.ready = nil; b.due {
+		p.queue.Add(reconcile.Request{NamespacedName: key})
+	}
+}
+
+// due reports whether the next pass may have something to write.
+func (p *pacer) due(key types.NamespacedName) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.batches[key] != nil && p.batches[key].due
+}
+
+func (p *pacer) forget(key types.NamespacedName) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	delete(p.batches, key)
+}
+
+// filter takes the requests that a change in a home leads to, and puts off that of an Application's owner if it can.
+func (p *pacer) filter(event home.Event, requests []reconcile.Request) []reconcile.Request {
+	after, _ := event.After.(*argocd.Application)
+	before, _ := event.Before.(*argocd.Application)
+	owners := slices.Compact(event.Owners(manifest.WorkloadOwner))
+	if event.Kind != argocd.ApplicationKind || len(requests) == 0 || len(owners) != 1 {
+		return requests
+	}
+	routine, ready := delivery.Routine(before, after)
+	return p.putOff(owners[0], requests, func(b *batch) {
+		if b.due = b.due || !routine; ready {
+			b.count(render.ClusterKey(after))
+		}
+	})
+}
+
+// putOff lets note update a WorkloadApp's batch, and then moves its request to later if that is still open.
+func (p *pacer) putOff(owner reconcile.Request, requests []reconcile.Request, note func(*batch)) []reconcile.Request {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	b := p.batches[owner.NamespacedName]
+	if b == nil {
+		return requests
+	}
+	if note(b); b.due || len(b.Clusters) == 0 {
+		return requests
+	}
+	p.queue.AddAfter(owner, batchTime)
+	return slices.DeleteFunc(requests, func(request reconcile.Request) bool { return request == owner })
+}

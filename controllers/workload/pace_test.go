@@ -1,0 +1,187 @@
+package workload
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/argocd/home"
+	"github.com/argofleet/argofleet/internal/kube/manifest"
+	"github.com/argofleet/argofleet/internal/kube/status"
+)
+
+const manyApps = 48
+
+// many is the spec of that many apps.
+func many(path string) string {
+	var apps []string
+	for i := range manyApps {
+		apps = append(apps, fmt.Sprintf("{name: app%02d, source: {repoURL: r, path: %s}}", i, path))
+	}
+	return "clusters: {selector: {}}, apps: [" + strings.Join(apps, ", ") + "]"
+}
+
+// reconcile runs a pass, and stores the status that it leaves. It reports whether the pass has left one.
+func (f *fixture) reconcile() (reported bool) {
+	f.t.Helper()
+	p := f.pass()
+	before := p.workload.DeepCopy()
+	outcome := p.run(f.t.Context())
+	if outcome.Kind == status.KindFailed {
+		f.t.Fatal(outcome)
+	}
+	status.Conclude(p.workload, outcome)
+	f.must(f.Live.Patch(f.t.Context(), p.workload, client.MergeFrom(before)))
+	return outcome.Kind != status.KindUndecided
+}
+
+// turn has Argo CD report a health, and tells whether that starts a pass at once.
+func (f *fixture) turn(before argocd.Application, health string) (atOnce bool) {
+	f.t.Helper()
+	after := before.DeepCopy()
+	after.Status = argocd.ApplicationStatus{
+		Sync: argocd.SyncStatus{Status: "Synced", ComparedTo: after.Spec.Compared}, Health: argocd.HealthStatus{Status: health},
+	}
+	f.must(f.Live.Update(f.t.Context(), after))
+	event := home.Event{Home: f.home, Kind: argocd.ApplicationKind, Before: &before, After: after}
+	return len(f.pacer.filter(event, event.Owners(manifest.WorkloadOwner))) > 0
+}
+
+// onPatch calls back before each patch of an Application, with their count so far.
+func (f *fixture) onPatch(call func(count int32)) *atomic.Int32 {
+	var count atomic.Int32
+	f.home.Applications = interceptor.NewClient(f.Live.(client.WithWatch), interceptor.Funcs{
+		Patch: func(ctx context.Context, live client.WithWatch, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+			call(count.Add(1))
+			return live.Patch(ctx, object, patch, options...)
+		},
+	})
+	return &count
+}
+
+func underWay(t *testing.T) *fixture {
+	f := newFixture(t)
+	f.apply("platform", many("v1"))
+	f.reconcile()
+	return f
+}
+
+func TestOnlyTheLastApplicationOfAStageStartsAPassAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := underWay(t)
+		all := f.applications()
+		for _, live := range all[1:] {
+			equal(t, live.Name+" starting one", f.turn(live, "Healthy"), false)
+		}
+		equal(t, "passes at first", f.wakes(), 0)
+		time.Sleep(batchTime)
+		equal(t, "passes after a second", f.wakes(), 1)
+		equal(t, "the last starting one", f.turn(all[0], "Healthy"), true)
+	})
+}
+
+func TestAFailureStartsAPassAtOnce(t *testing.T) {
+	f := underWay(t)
+	equal(t, "progress starting one", f.turn(f.applications()[0], "Progressing"), false)
+	equal(t, "a failure starting one", f.turn(f.applications()[0], "Degraded"), true)
+}
+
+func TestWhatHappensWhileAPassPlansCountsAgainstThatPlan(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := underWay(t)
+		key := f.pass().key
+		stale := f.pacer.batches[key].Batch
+		f.pacer.begin(key)
+		for _, live := range f.applications() {
+			f.turn(live, "Healthy")
+		}
+		equal(t, "passes while it plans", f.wakes(), 0)
+		f.pacer.planned(key, stale)
+		equal(t, "passes once it has", f.wakes(), 1)
+	})
+}
+
+func TestCountsAreReportedOnceASecondAndAFailureAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, reports := underWay(t), 0
+		for _, live := range f.applications()[:20] {
+			time.Sleep(batchTime / 10)
+			f.turn(live, "Healthy")
+			version := f.records()[0].ResourceVersion
+			if f.reconcile() {
+				reports++
+			} else {
+				equal(t, "the record's version", f.records()[0].ResourceVersion, version)
+			}
+		}
+		equal(t, "reports in two seconds", reports, 2)
+		equal(t, "the count", f.pass().workload.Status.Summary.Ready, 20)
+		f.turn(f.applications()[20], "Degraded")
+		equal(t, "a failure being reported", f.reconcile(), true)
+		equal(t, "the record's phase", f.records()[0].Status.Phase, v1alpha1.RolloutHalted)
+	})
+}
+
+func TestALongPassGivesWayAndLaterOnesWriteEachSpecOnce(t *testing.T) {
+	for name, interrupt := range map[string]func(*fixture){
+		"to a decision": func(f *fixture) {
+			f.create(parse[v1alpha1.RolloutDecision](f.t, "{metadata: {name: go}, spec: {action: Retry, rollout: "+f.records()[1].Name+"}}"))
+		},
+		"to an edit": func(f *fixture) { f.apply("platform", many("v2")+", maxClusterRemovals: 1") },
+		"to a hold": func(f *fixture) {
+			f.must(f.Live.Patch(f.t.Context(), f.pass().workload, fields{"metadata": fields{"annotations": fields{v1alpha1.AnnotationHold: "true"}}}))
+		},
+		"to its own news": func(*fixture) { time.Sleep(2 * batchTime) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f, interrupted := underWay(t), make(chan struct{})
+				f.apply("platform", many("v2"))
+				patches := f.onPatch(func(count int32) {
+					if count == 1 {
+						interrupt(f)
+						close(interrupted)
+					}
+					<-interrupted
+				})
+				f.reconcile()
+				equal(t, "writes in the first pass", patches.Load(), leastWrites)
+				f.must(f.Live.Patch(t.Context(), f.pass().workload, fields{"metadata": fields{"annotations": fields{v1alpha1.AnnotationHold: nil}}}))
+				f.reconcile()
+				equal(t, "writes in all", patches.Load(), manyApps)
+				for _, live := range f.applications() {
+					equal(t, live.Name+"'s path", live.Spec.Source.Path, "v2")
+				}
+			})
+		})
+	}
+}
+
+func TestTidyingGivesWayOnceTheStageIsReady(t *testing.T) {
+	f, turned := underWay(t), make(chan struct{})
+	all := f.applications()
+	for _, live := range all[1:] {
+		f.turn(live, "Healthy")
+	}
+	patches := f.onPatch(func(count int32) {
+		if count == 1 {
+			f.turn(all[0], "Healthy")
+			close(turned)
+		}
+		<-turned
+	})
+	f.reconcile()
+	equal(t, "the first pass stopping early", patches.Load() <= leastWrites, true)
+	f.reconcile()
+	equal(t, "writes in all", patches.Load(), manyApps)
+	equal(t, "the reason", status.ReadyCondition(f.pass().workload).Reason, v1alpha1.ReasonSucceeded)
+}

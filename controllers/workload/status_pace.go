@@ -1,0 +1,63 @@
+package workload
+
+import (
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/delivery"
+	"github.com/argofleet/argofleet/internal/delivery/plan"
+	"github.com/argofleet/argofleet/internal/delivery/rollout"
+	"github.com/argofleet/argofleet/internal/kube/status"
+)
+
+// timing says when a pass writes the status of its WorkloadApp and of the records.
+type timing struct {
+	// onlyCounts is true if it has nothing to tell but how many are ready, and that has just been told.
+	onlyCounts bool
+	// by, when set, is when it stops writing in order to tell its news.
+	by time.Time
+}
+
+// timeReport has news told within batchTime, and counts no more often than that. A small fleet's are always told.
+func (p *pass) timeReport(result *delivery.Result, outcome *status.Outcome) timing {
+	now, last := p.Clock.Now(), status.ReadyCondition(p.workload)
+	unanswered := func(ruling rollout.Ruling) bool { return !answered(ruling.Decision) }
+	if len(result.Transitions) > 0 || slices.ContainsFunc(result.Rulings, unanswered) {
+		return timing{by: now.Add(batchTime)}
+	}
+	recent, large := now.Sub(p.reportedAt) < batchTime, len(result.Blocked) > plan.MaxReported
+	if !recent || !large || last.Reason != outcome.Reason || last.ObservedGeneration != p.workload.Generation {
+		return timing{}
+	}
+	next := *p.workload
+	reportProgress(&next, result)
+	same := equality.Semantic.DeepEqual(withoutCounts(&p.workload.Status), withoutCounts(&next.Status))
+	return timing{onlyCounts: same}
+}
+
+func withoutCounts(report *v1alpha1.WorkloadAppStatus) *v1alpha1.WorkloadAppStatus {
+	report = report.DeepCopy()
+	if report.Summary != nil {
+		report.Summary.Ready = 0
+	}
+	for i := range report.Stages {
+		report.Stages[i].Ready = 0
+	}
+	return report
+}
+
+// putsOffReport is true if a later pass is to report instead. One that has given way
+// leaves that to the next, unless it has news, or the one before it has done so too.
+func (p *pass) putsOffReport() bool {
+	return p.timing.onlyCounts || (p.gaveWay.Load() && p.timing.by.IsZero() && !p.owesReport)
+}
+
+// putOff leaves status as it is, and has a pass come when the next report is due.
+func (p *pass) putOff() *status.Outcome {
+	p.owesReport = true
+	wait := max(batchTime-p.Clock.Since(p.reportedAt), time.Millisecond)
+	return status.Undecided("the rollout goes on").RecheckAfter(wait)
+}
