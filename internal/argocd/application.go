@@ -56,6 +56,8 @@ type Application struct {
 
 	// StoredSpec is the spec as it was read, with the fields that Spec lacks. Only one that no WorkloadApp owns has it.
 	StoredSpec string `json:"-"`
+	// Stamp is set by the operator's cache, on a WorkloadApp's Applications. Clear it in a copy that is then changed.
+	Stamp Stamp `json:"-"`
 }
 
 // UnmarshalJSON leaves blank a field that Argo CD's schema allows in more forms than this
@@ -70,7 +72,7 @@ func (a *Application) UnmarshalJSON(text []byte) error {
 	for i, source := range a.Spec.Sources {
 		a.Spec.Sources[i] = WithoutFalse(source)
 	}
-	a.StoredSpec = ""
+	a.StoredSpec, a.Stamp = "", Stamp{}
 	if a.Labels[v1alpha1.LabelWorkload] != "" && a.Labels[v1alpha1.LabelWorkloadNamespace] != "" {
 		return nil
 	}

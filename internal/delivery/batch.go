@@ -24,7 +24,7 @@ type Batch struct {
 	Clusters sets.Set[types.NamespacedName]
 }
 
-// batch goes by the report, which has an entry for each target that is not ready.
+// batch goes by the report, which has an entry for each target that is on its way, or waits on its cluster.
 func (p *pass) batch() Batch {
 	if len(p.Blocked) < minBatch {
 		return Batch{}

@@ -3,37 +3,25 @@ package delivery_test
 import (
 	"fmt"
 	"testing"
-
-	"k8s.io/apimachinery/pkg/runtime"
-
-	"github.com/argofleet/argofleet/api/v1alpha1"
-	"github.com/argofleet/argofleet/internal/delivery"
-	"github.com/argofleet/argofleet/test/deliverytest"
 )
 
-// BenchmarkAPassOverTenThousandApplications is the planning in what test/bench times as a restoration.
+// BenchmarkAPassOverTenThousandApplications is the planning after a restart.
 func BenchmarkAPassOverTenThousandApplications(b *testing.B) {
-	state := deliverytest.Fresh()
-	state.Clusters, state.Workload.Spec.Apps = nil, nil
-	for i := range 1000 {
-		state.Clusters = append(state.Clusters, deliverytest.Cluster(fmt.Sprint("c", i)))
-	}
-	for i := range 10 {
-		entry := deliverytest.App(fmt.Sprint("app", i))
-		entry.Source.Helm = &v1alpha1.HelmSource{ValuesObject: &runtime.RawExtension{Raw: []byte(`{"cluster":"${cluster.name}"}`)}}
-		state.Workload.Spec.Apps = append(state.Workload.Spec.Apps, entry)
-	}
-	first, err := delivery.Next(state)
-	if err != nil {
-		b.Fatal(err)
-	}
-	state.Records = first.Rollouts.Create
-	for _, application := range first.Create[1:] {
-		state.Applications = append(state.Applications, application)
-	}
+	f := newLargeFleet(b, 1000, true)
+	f.Cache = nil
 	for b.Loop() {
-		if plan, err := delivery.Next(state); err != nil || len(plan.Create) != 1 {
-			b.Fatal("it does not restore the one that is missing", err)
-		}
+		f.pass()
+	}
+}
+
+// BenchmarkOneApplicationChangesHealth is the planning in what test/bench measures: all the passes that one change takes.
+func BenchmarkOneApplicationChangesHealth(b *testing.B) {
+	for _, clusters := range []int{50, 1000} {
+		b.Run(fmt.Sprint(10*clusters), func(b *testing.B) {
+			f := newLargeFleet(b, clusters, true)
+			for i := 0; b.Loop(); i++ {
+				f.turn(i/2*13%len(f.Applications), []string{"Degraded", "Healthy"}[i%2])
+			}
+		})
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
-// MaxApplications is the most that one WorkloadApp may render, since each pass goes through them all.
+// MaxApplications is the most that one WorkloadApp may render. A pass over a new rollout goes through them all.
 const MaxApplications = 10_000
 
 // tooLarge says which limit a WorkloadApp is past.
@@ -38,7 +38,7 @@ var cutbacks = []cutback{
 // Next plans one pass. An error means that the spec is wrong, and that Standstill is all that can be done.
 // Past a limit, it plans for as much as fits, and the Result says what is refused.
 func Next(state State) (*Result, error) {
-	result, err := begin(&state).next()
+	result, err := beginCached(state).next()
 	cause := err
 	for _, cut := range cutbacks {
 		if _, past := errors.AsType[tooLarge](err); !past {
@@ -79,7 +79,7 @@ func (p *pass) cutBack() {
 // checkSize counts targets only if there could be too many, since an app may be for only some clusters.
 func (p *pass) checkSize() error {
 	apps, total := p.history.Apps(p.history.Asked).Names, 0
-	if len(apps)*len(p.selection.Matched) <= MaxApplications || p.cutback.allChanges {
+	if len(apps)*len(p.selection.Matched) <= MaxApplications || p.cutback.allChanges || p.resumed {
 		return nil
 	}
 	for _, cluster := range p.selection.Matched {

@@ -35,11 +35,14 @@ type pass struct {
 	// cutback is zero within the limits, and leftOut names the clusters that it costs.
 	cutback cutback
 	leftOut []string
+	// cache is empty unless the state has one. Its history, refs and fleet count only if resumed is true.
+	cache   *Cache
+	resumed bool
 }
 
 // begin connects the packages to one plan, and reads the history.
 func begin(state *State) *pass {
-	p := &pass{state: state, Result: Result{Plan: &plan.Plan{Now: state.Now}}}
+	p := &pass{state: state, cache: &Cache{}, Result: Result{Plan: &plan.Plan{Now: state.Now}}}
 	assessor := &health.Assessor{
 		Plan: p.Plan, Home: state.Home, Find: state.Find, Clusters: state.Clusters,
 		Windows: state.Windows, Version: state.Version,
@@ -77,7 +80,7 @@ func (p *pass) next() (*Result, error) {
 	if !p.history.PinRevisions {
 		// A commit that was looked up only for its folders may not have reached the Applications yet.
 		maps.DeleteFunc(resolved.Revisions, func(id, _ string) bool { return !slices.Contains(p.rolledBack, id) })
-		maps.Copy(resolved.Revisions, refs.Reported())
+		maps.Copy(resolved.Revisions, refs.Agreed(p.fleet.Reports()))
 	}
 
 	// Decisions come first: an Undo withdraws the rollouts that its author could know of.
@@ -111,12 +114,13 @@ func (p *pass) next() (*Result, error) {
 	if !p.cutback.allChanges && (!p.history.PinRevisions || !p.clustersAway()) {
 		resolvers.DropUnused()
 	}
-	p.fleet.PlanProject(p.pruner, state.Applications, state.Resolvers)
+	p.fleet.PlanProject(p.pruner, p.fleet.LaidOut(), state.Resolvers)
 
 	p.Stages, p.Rollouts = advancer.Report(), advancer.Close()
 	p.Rollout, p.Halt, p.Outbox = p.history.Summary(), p.history.Halt(), p.history.Outbox()
 	p.Transitions, p.Listings = p.history.Transitions, p.history.Listings()
 	p.Refused, p.Batch = cmp.Or(p.pastLimit(), p.refusal()), p.batch()
+	p.leaveCache()
 	return p.finish(), nil
 }
 
@@ -139,39 +143,58 @@ func (p *pass) clustersAway() bool {
 }
 
 // observe checks the spec, and finds each target's Application and its health.
-func (p *pass) observe() (err error) {
-	workload := p.state.Workload
-	if p.selection, err = render.Select(workload, p.state.Clusters); err != nil {
+func (p *pass) observe() error {
+	if err := p.readSpec(); err != nil {
 		return err
 	}
+	p.history.WarnOfSpec()
+	p.fleet.LayOut(p.state.Applications, p.cache.fleet)
+	return p.fleet.CheckProject(p.state.ProjectGone)
+}
+
+// readSpec works out the clusters, the apps and the stages.
+func (p *pass) readSpec() (err error) {
+	workload, c := p.state.Workload, p.cache
+	if c.stages == nil {
+		if c.selection, err = render.Select(workload, p.state.Clusters); err != nil {
+			return err
+		}
+	}
+	p.selection = c.selection
 	if err := p.history.Ask(); err != nil {
 		return err
 	}
 	p.cutBack()
-	stages, err := rollout.NewStages(&workload.Spec.Rollout, p.selection.Matched)
-	if err != nil {
-		return err
+	if c.stages == nil {
+		if c.stages, err = rollout.NewStages(&workload.Spec.Rollout, p.selection.Matched); err != nil {
+			return err
+		}
+	}
+	if p.resumed = p.history.Resume(c.history); !p.resumed {
+		c.refs, c.fleet = nil, nil
 	}
 	if err := p.checkSize(); err != nil {
 		return err
 	}
+	stages := c.stages.Blank()
 	p.history.SetStages(stages)
-	p.history.WarnOfSpec()
 	p.pruner.Selection, p.pruner.Stages, p.pruner.Apps = p.selection, stages, p.history.Apps(p.history.Asked)
-	p.fleet.LayOut(p.state.Applications)
-	return p.fleet.CheckProject(p.state.ProjectGone)
+	return nil
 }
 
 // resolvers also returns all refs. Without pinRevisions Applications follow those, and only
 // one that was rolled back needs a resolver.
 func (p *pass) resolvers() (*source.Resolvers, source.Refs, error) {
-	resolvers, refs := p.newResolvers(), source.Refs{}
+	resolvers := p.newResolvers()
 	if p.cutback.allChanges {
-		return resolvers, refs, nil
+		return resolvers, source.Refs{}, nil
 	}
+	if !p.resumed || p.history.Revised() {
+		p.cache.refs = p.findRefs()
+	}
+	refs := p.cache.refs
 	if !p.history.PinRevisions {
 		p.fleet.EachAsked(func(app *render.App, cluster *render.Cluster, live *argocd.Application) {
-			refs.AddFollowed(app, live)
 			if p.fleet.RolledBack(live) {
 				resolvers.Refs.AddPinned(app, cluster, p.fleet.DestinationOf(app, cluster))
 			}
@@ -180,15 +203,25 @@ func (p *pass) resolvers() (*source.Resolvers, source.Refs, error) {
 		p.addListed(resolvers.Refs)
 		return resolvers, refs, nil
 	}
-	p.fleet.EachAsked(func(app *render.App, cluster *render.Cluster, _ *argocd.Application) {
-		refs.AddPinned(app, cluster, p.fleet.DestinationOf(app, cluster))
-	})
-	p.addListed(refs)
 	resolvers.Refs = refs
 	if err := refs.CheckPinnable(); err != nil {
 		return nil, nil, tooLarge{err}
 	}
 	return resolvers, refs, nil
+}
+
+// findRefs is for a pass in which no cluster rests.
+func (p *pass) findRefs() source.Refs {
+	refs := source.Refs{}
+	if !p.history.PinRevisions {
+		p.fleet.EachAsked(func(app *render.App, _ *render.Cluster, _ *argocd.Application) { refs.AddFollowed(app) })
+		return refs
+	}
+	p.fleet.EachAsked(func(app *render.App, cluster *render.Cluster, _ *argocd.Application) {
+		refs.AddPinned(app, cluster, p.fleet.DestinationOf(app, cluster))
+	})
+	p.addListed(refs)
+	return refs
 }
 
 func (p *pass) newResolvers() *source.Resolvers {

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/delivery/converge"
 	"github.com/argofleet/argofleet/internal/delivery/plan"
 	"github.com/argofleet/argofleet/internal/delivery/prune"
 	"github.com/argofleet/argofleet/internal/delivery/render"
@@ -67,6 +69,8 @@ type dependency struct {
 	// pass is nil if it is ready nowhere. Its Applications are judged here, because its status
 	// may be from before its last change.
 	*pass
+	// fleet lays them out on first use. Only a cluster that is about to change asks.
+	fleet func() *converge.Fleet
 }
 
 // findDependencies observes each WorkloadApp that this one waits for. A missing one is reported, and waited for.
@@ -87,6 +91,10 @@ func (p *pass) findDependencies() error {
 		if d.pass == nil {
 			p.Blockf(v1alpha1.ReasonDependencyNotFound, "it depends on WorkloadApp %s, %s", d.name, trouble)
 		}
+		d.fleet = sync.OnceValue(func() *converge.Fleet {
+			d.pass.fleet.LayOut(d.state.Applications, nil)
+			return d.pass.fleet
+		})
 		p.dependencies = append(p.dependencies, d)
 	}
 	return nil
@@ -104,7 +112,7 @@ func (p *pass) observePeer(key types.NamespacedName) (other *pass, trouble strin
 		Home: p.state.Home, Clusters: p.state.Clusters, Find: p.state.Find, Now: p.state.Now,
 		Version: p.state.Version, Schema: p.state.Schema,
 	})
-	if err := other.observe(); errors.Is(err, rollout.ErrUnlisted) {
+	if err := other.readSpec(); errors.Is(err, rollout.ErrUnlisted) {
 		return nil, "which has not recorded its folders yet; its own status says more"
 	} else if err != nil || len(other.selection.Matched) == 0 {
 		return nil, "which is invalid or matches no cluster; its own status says more"
@@ -118,8 +126,8 @@ func (p *pass) awaits(cluster *render.Cluster, r *rollout.Rollout) *plan.Cause {
 		switch key := cluster.NamespacedName; {
 		case d.pass == nil:
 			return d.awaited
-		case !d.fleet.Selects(key):
-		case r == nil && !d.fleet.Installed(key), r != nil && !d.fleet.ReadySince(key, r.After[d.name]):
+		case !d.fleet().Selects(key):
+		case r == nil && !d.fleet().Installed(key), r != nil && !d.fleet().ReadySince(key, r.After[d.name]):
 			return d.awaited
 		}
 	}

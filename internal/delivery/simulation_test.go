@@ -71,14 +71,15 @@ func TestASimulatedFleetKeepsItsGatesUnderFaultsAndEndsOnceTheyStop(t *testing.T
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			s := newSimulation(t, seed)
-			s.runUntil("the first install ends", delivery.Next, s.everythingIsCurrent)
+			s.runUntil("the first install ends", s.next, s.everythingIsCurrent)
 			s.faulty = true
 			for range faultyTicks {
 				s.disturb()
 				s.tick(s.nextAfterRestorations)
 			}
 			s.mend()
-			s.runUntil("the rollout ends", delivery.Next, s.everythingIsCurrent)
+			s.runUntil("the rollout ends", s.next, s.everythingIsCurrent)
+			s.runUntil("all clusters rest", s.next, func() bool { return deliverytest.CacheOf(t, &s.state).Work.Judged == 0 })
 
 			s.state.Workload.DeletionTimestamp = &metav1.Time{Time: s.state.Now}
 			teardown := func(state delivery.State) (*delivery.Result, error) { return delivery.Teardown(state), nil }
@@ -264,9 +265,17 @@ func (s *simulation) nextAfterRestorations(state delivery.State) (*delivery.Resu
 	before := s.state
 	s.state.Applications = deliverytest.Copies(s.state.Applications)
 	deliverytest.Create(s.T, &s.state, &s.state.Applications, delivery.Restorations(state), deliverytest.Always)
-	state.Applications = append(state.Applications, s.state.Applications[len(before.Applications):]...)
+	state.Applications = append(state.Applications, deliverytest.Copies(s.state.Applications[len(before.Applications):])...)
 	s.checkWrites(&before)
-	return delivery.Next(state)
+	return s.next(state)
+}
+
+// next plans each pass with the cache and without it.
+func (s *simulation) next(state delivery.State) (*delivery.Result, error) {
+	for _, live := range state.Applications {
+		live.Stamp = argocd.StampOf(live)
+	}
+	return deliverytest.NextChecked(s.T, state)
 }
 
 func (s *simulation) clusterNamed(name string) *render.Cluster {

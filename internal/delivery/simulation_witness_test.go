@@ -227,7 +227,7 @@ func (s *simulation) hadWithdrawn(where string) bool {
 
 // checkOrder wants each dependency proven with what the same rollout has for it, or a later one.
 func (s *simulation) checkOrder(live *argocd.Application, next build) {
-	name, app, number := live.Labels[v1alpha1.LabelCluster], live.Labels[v1alpha1.LabelApp], rollout.LabelOf(live)
+	name, app, number := live.Labels[v1alpha1.LabelCluster], live.Labels[v1alpha1.LabelApp], live.Rollout()
 	// With no record of what it had, an Application is restored at what its stage has passed, and waits for nothing.
 	// Nor is anything known of a failed hook on a cluster that was orphaned, and is selected again.
 	if s.lost || s.orphaned[name] || slices.ContainsFunc(s.promoted[app], s.like(next)) {

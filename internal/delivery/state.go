@@ -64,6 +64,8 @@ type State struct {
 	Findings map[string]check.Findings
 	// Delivered holds the ID of the last notice that each webhook has got, by the webhook's ID.
 	Delivered map[string]string
+	// Cache may be nil. It is the one part that Next changes. With one, replace the other parts, and never edit them.
+	Cache *Cache
 	// Now is the time of the whole pass.
 	Now time.Time
 }

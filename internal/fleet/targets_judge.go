@@ -100,7 +100,7 @@ func isAboutHealth(reason string) bool {
 }
 
 func (j *judge) byApplication(t *Target, p *placedTarget) {
-	t.Application, t.Rollout, t.Revision = p.live.Name, rollout.LabelOf(p.live), runningRevision(p.live)
+	t.Application, t.Rollout, t.Revision = p.live.Name, p.live.Rollout(), runningRevision(p.live)
 	found := j.assessor.Assess(p.live, p.cluster, noTimeout, false)
 	if t.State = Ready; found.Ready() {
 		return

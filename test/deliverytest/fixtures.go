@@ -77,10 +77,14 @@ func Fresh() delivery.State {
 	}
 }
 
-// Next is delivery.Next for a spec that must be valid.
+// Next is delivery.Next for a spec that must be valid. For a small fleet it is NextChecked.
 func Next(t testing.TB, state delivery.State) *delivery.Result {
 	t.Helper()
-	plan, err := delivery.Next(state)
+	next := delivery.Next
+	if state.Cache == nil && len(state.Clusters) <= maxChecked {
+		next = func(state delivery.State) (*delivery.Result, error) { return NextChecked(t, state) }
+	}
+	plan, err := next(state)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,49 +18,67 @@ import (
 )
 
 // LayOut finds each target's Application among those that are labelled as the workload's, and assesses it.
-func (f *Fleet) LayOut(applications []*argocd.Application) {
+// It passes over the clusters that are still as the last pass left them. What that has left may be nil.
+func (f *Fleet) LayOut(applications []*argocd.Application, last *Settled) {
 	f.key, f.approvals = manifest.Key(f.Workload), adoption.ApprovalsOf(f.Workload)
-	f.byKey = map[types.NamespacedName]*cluster{}
+	count := 0
+	for _, stage := range f.History.Stages {
+		count += len(stage.Clusters)
+	}
+	all := make([]cluster, count)
+	f.clusters, f.byKey = make([]*cluster, 0, count), make(map[types.NamespacedName]*cluster, count)
 	for _, stage := range f.History.Stages {
 		for _, selected := range stage.Clusters {
-			c := f.newCluster(selected)
-			c.stage, f.clusters, f.byKey[c.NamespacedName] = stage, append(f.clusters, c), c
-			f.addAsked(c)
+			c := &all[len(f.clusters)]
+			c.Cluster, c.name, c.stage = selected, render.Describe(selected.NamespacedName, f.key.Namespace), stage
+			f.clusters, f.byKey[c.NamespacedName] = append(f.clusters, c), c
 		}
+	}
+	others := f.rest(last, applications)
+	f.History.BeforeRevising = func() { f.wakeUnless(func(*cluster) bool { return false }) }
+	f.layOut(slices.DeleteFunc(slices.Clone(f.clusters), func(c *cluster) bool { return c.rests }), others)
+	f.refuseTooManyAdoptions()
+}
+
+// layOut takes some clusters, and the Applications that may be theirs.
+func (f *Fleet) layOut(clusters []*cluster, applications []*argocd.Application) {
+	f.laidOut = append(f.laidOut, applications...)
+	for _, c := range clusters {
+		f.open(c)
+		f.addAsked(c)
 	}
 	// Names count before labels, which people can edit.
 	unclaimed := make(map[string]*argocd.Application, len(applications))
-	for i := range applications {
-		unclaimed[applications[i].Name] = applications[i]
+	for _, live := range applications {
+		unclaimed[live.Name] = live
 	}
-	f.refuseSharedNames()
-	for t := range f.targets {
+	refuseSharedNames(clusters)
+	for t := range targetsOf(clusters) {
 		t.claimByName(unclaimed)
 	}
 	for _, live := range slices.SortedFunc(maps.Values(unclaimed), plan.ByName) {
 		f.claimByLabels(live)
 	}
 	// A target whose Application was deleted, and that the spec no longer has, is known only to the history.
-	for _, c := range f.clusters {
+	for _, c := range clusters {
 		for _, app := range slices.Sorted(maps.Keys(c.placed)) {
 			c.target(app)
 		}
 	}
-	for t := range f.targets {
+	for t := range targetsOf(clusters) {
 		if t.live == nil && t.conflict == nil && t.name != "" {
 			f.considerUnlabelled(t)
 		}
 		f.recoverKept(t)
 		f.assess(t)
+		f.Judged++
 	}
-	f.refuseTooManyAdoptions()
 }
 
-func (f *Fleet) newCluster(selected *render.Cluster) *cluster {
-	return &cluster{
-		Cluster: selected, name: render.Describe(selected.NamespacedName, f.key.Namespace),
-		byApp: map[string]*target{}, placed: f.History.Placed(selected),
-	}
+// open makes a cluster ready to have targets.
+func (f *Fleet) open(c *cluster) *cluster {
+	c.byApp, c.placed = map[string]*target{}, f.History.Placed(c.Cluster)
+	return c
 }
 
 // addAsked makes a target of each app that the spec has for a cluster, and names its Application.
@@ -81,9 +99,9 @@ func (f *Fleet) addAsked(c *cluster) {
 }
 
 // refuseSharedNames blocks both targets. Letting the first have the name would make that depend on their order.
-func (f *Fleet) refuseSharedNames() {
+func refuseSharedNames(clusters []*cluster) {
 	first := map[string]*target{}
-	for t := range f.targets {
+	for t := range targetsOf(clusters) {
 		if other, taken := first[t.name]; taken {
 			t.conflict = plan.Causef(v1alpha1.ReasonInvalidSpec,
 				"applicationName gives %s more than once; make it differ for each app, and put ${cluster.name} in it",
@@ -149,6 +167,7 @@ func (f *Fleet) Absent() []types.NamespacedName {
 // FindOrphans hands the pruner each Application that should not exist in the end. It follows decisions and recording.
 func (f *Fleet) FindOrphans(pruner *prune.Pruner) {
 	f.pruner, f.inForce = pruner, f.History.InForce()
+	f.wakeUnless(func(c *cluster) bool { return c.settled.inForce == f.inForce })
 	apps, spared := f.History.Apps(f.inForce), f.History.Spared()
 	for t := range f.targets {
 		if t.live != nil && !t.adopting && !f.wants(t, f.inForce) && !f.wants(t, spared) {
@@ -178,11 +197,37 @@ func (f *Fleet) DestinationOf(app *render.App, cluster *render.Cluster) source.D
 	}
 }
 
-// EachAsked yields each target that the spec calls for, with its Application if it has one.
+// EachAsked yields each target that the spec calls for, with its Application if it has one. Resting clusters have none.
 func (f *Fleet) EachAsked(visit func(app *render.App, cluster *render.Cluster, live *argocd.Application)) {
 	for t := range f.targets {
 		if asked := f.desired(t, f.History.Asked); asked.App != nil && t.cluster.Registered() {
 			visit(asked.App, t.cluster.Cluster, f.Live(t.cluster.Cluster, t.app))
 		}
 	}
+}
+
+// Reports returns what Applications have found at the refs that they follow. Some may be repeated.
+func (f *Fleet) Reports() (all []source.Report) {
+	var last []source.Report
+	for _, c := range f.clusters {
+		if reports := f.reportsOn(c); !slices.Equal(reports, last) {
+			all, last = append(all, reports...), reports
+		}
+	}
+	return all
+}
+
+func (f *Fleet) reportsOn(c *cluster) (reports []source.Report) {
+	if c.rests {
+		return c.settled.reports
+	}
+	if f.History.PinRevisions || !c.Registered() {
+		return nil
+	}
+	for _, t := range c.targets {
+		if asked := f.desired(t, f.History.Asked); asked.App != nil && t.ours() {
+			reports = append(reports, source.ReportsOf(asked.App, t.live)...)
+		}
+	}
+	return reports
 }

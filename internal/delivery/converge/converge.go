@@ -18,7 +18,11 @@ var notCompared = &plan.Cause{Reason: v1alpha1.ReasonProgressing, Message: argoc
 // Converge decides, for each target, whether it takes its stage's rollout, is restored, stays as it is, or goes.
 func (f *Fleet) Converge() {
 	f.goal = f.History.Goal()
+	f.wakeUnless(func(c *cluster) bool { return c.settled.target == c.stage.Target && c.settled.goal == f.goal })
 	for _, c := range f.clusters {
+		if c.rests {
+			continue
+		}
 		// A stage's rollout may have apps that the spec no longer does.
 		f.addTargets(c, c.stage.Target)
 		f.addTargets(c, f.goal)
@@ -29,8 +33,8 @@ func (f *Fleet) Converge() {
 	}
 	f.blockClusters()
 	f.giveTurns()
-	for t := range f.targets {
-		f.converge(t)
+	for _, c := range f.clusters {
+		f.convergeCluster(c)
 	}
 	f.pruner.Remove()
 	f.forgetRemoved()
@@ -38,12 +42,26 @@ func (f *Fleet) Converge() {
 	f.Holds.WarnOfIdle()
 }
 
+func (f *Fleet) convergeCluster(c *cluster) {
+	if c.rests {
+		f.repeat(c)
+		return
+	}
+	ready, updates := f.Summary.Ready, len(f.Plan.Update)
+	for _, t := range c.targets {
+		f.converge(t)
+	}
+	if f.Settles && !f.History.Revised() && len(f.Plan.Update) == updates {
+		f.settle(c, f.Summary.Ready-ready)
+	}
+}
+
 // notePlacement keeps what the history knows of a target in step with its Application.
 func (f *Fleet) notePlacement(t *target) {
 	if !t.ours() || t.live.DeletionTimestamp != nil || !t.cluster.Registered() {
 		return
 	}
-	placement, current, label := t.cluster.placed[t.app], t.cluster.stage.Target, rollout.LabelOf(t.live)
+	placement, current, label := t.cluster.placed[t.app], t.cluster.stage.Target, t.live.Rollout()
 	if _, retried := f.History.Retry(t.cluster.stage); retried {
 		placement.RolledBackFrom = 0
 	}
@@ -201,7 +219,7 @@ func (f *Fleet) awaitRemoval(t *target) {
 
 // forgetRemoved keeps the placements of a cluster that is only away, or whose removal has not been approved.
 func (f *Fleet) forgetRemoved() {
-	var kept []types.NamespacedName
+	kept := make([]types.NamespacedName, 0, len(f.clusters))
 	for _, c := range f.clusters {
 		kept = append(kept, c.NamespacedName)
 		for _, t := range c.targets {

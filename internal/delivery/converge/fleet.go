@@ -9,6 +9,7 @@
 package converge
 
 import (
+	"iter"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -43,12 +44,16 @@ type Fleet struct {
 	Causes map[string]*diagnose.Cause
 	// Previewing is true when there are no records to go by, and nothing will be written.
 	Previewing bool
+	// Settles is true when the next pass may take over what this one finds.
+	Settles bool
 
 	// Summary and PendingAdoptions are complete after Converge.
 	Summary          v1alpha1.WorkloadSummary
 	PendingAdoptions adoption.Pending
 	// Suspects are worth looking at on their clusters.
 	Suspects []Suspect
+	// Judged counts the targets that have been laid out.
+	Judged int
 
 	key       types.NamespacedName
 	approvals adoption.Approvals
@@ -62,6 +67,14 @@ type Fleet struct {
 	inForce, goal *rollout.Rollout
 	// suspected holds all that could be Suspects, of which only a few are looked at.
 	suspected []suspected
+	// listedBehind counts the healthy targets in Blocked that only wait for their stage to begin the goal.
+	listedBehind int
+
+	// all holds the Applications, laidOut those that are not on a resting cluster, and byStamp all by their cluster.
+	all, laidOut []*argocd.Application
+	byStamp      map[uint64][]*argocd.Application
+	lastSettled  *settled
+	project      *builtProject
 }
 
 // cluster is one that is selected.
@@ -79,6 +92,12 @@ type cluster struct {
 	blocked, turn *plan.Cause
 	// failing holds the apps that have halted its stage.
 	failing map[string]bool
+	// behind holds the apps that only wait for its stage to begin the goal.
+	behind []string
+
+	// settled is for the next pass. While rests is true it is from an earlier one, and the cluster has no targets.
+	settled *settled
+	rests   bool
 }
 
 // target is one app on one cluster.
@@ -127,11 +146,15 @@ func (c *cluster) target(app string) *target {
 func (c *cluster) any(holds func(*target) bool) bool { return slices.ContainsFunc(c.targets, holds) }
 
 // targets yields all of them, in the order of the stages.
-func (f *Fleet) targets(yield func(*target) bool) {
-	for _, c := range f.clusters {
-		for _, t := range c.targets {
-			if !yield(t) {
-				return
+func (f *Fleet) targets(yield func(*target) bool) { targetsOf(f.clusters)(yield) }
+
+func targetsOf(clusters []*cluster) iter.Seq[*target] {
+	return func(yield func(*target) bool) {
+		for _, c := range clusters {
+			for _, t := range c.targets {
+				if !yield(t) {
+					return
+				}
 			}
 		}
 	}

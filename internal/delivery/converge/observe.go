@@ -14,7 +14,7 @@ import (
 
 // Live returns a target's own Application, or nil.
 func (f *Fleet) Live(selected *render.Cluster, app string) *argocd.Application {
-	if t := f.byKey[selected.NamespacedName].byApp[app]; t != nil && t.ours() {
+	if t := f.awake(selected).byApp[app]; t != nil && t.ours() {
 		return t.live
 	}
 	return nil
@@ -22,13 +22,17 @@ func (f *Fleet) Live(selected *render.Cluster, app string) *argocd.Application {
 
 // Has reports whether a target's Application is what a rollout makes of it.
 func (f *Fleet) Has(selected *render.Cluster, app string, r *rollout.Rollout) bool {
-	t := f.byKey[selected.NamespacedName].byApp[app]
+	t := f.awake(selected).byApp[app]
 	return t != nil && f.hasRollout(t, r)
 }
 
 // Observe says how a cluster is doing with a rollout.
 func (f *Fleet) Observe(selected *render.Cluster, r *rollout.Rollout) rollout.Observation {
 	c := f.byKey[selected.NamespacedName]
+	if c.rests && c.settled.target == r {
+		return rollout.Observation{Has: true, Ready: true}
+	}
+	f.wake(c)
 	seen := rollout.Observation{Has: c.Registered(), Ready: c.Registered()}
 	f.addTargets(c, r)
 	for _, t := range c.targets {
@@ -52,6 +56,14 @@ func (f *Fleet) Observe(selected *render.Cluster, r *rollout.Rollout) rollout.Ob
 	return seen
 }
 
+// Ready reports whether a cluster is ready with a rollout.
+func (f *Fleet) Ready(selected *render.Cluster, r *rollout.Rollout) bool {
+	if c := f.byKey[selected.NamespacedName]; c.rests && c.settled.goal == r {
+		return c.settled.readyWithGoal
+	}
+	return f.Observe(selected, r).Ready
+}
+
 func (f *Fleet) leavesBehind(t *target, r *rollout.Rollout) bool {
 	return t.orphan.Braked && t.orphan.Folderless && f.History.Overtakes(r, t.cluster.stage, t.app)
 }
@@ -69,7 +81,7 @@ func (f *Fleet) addTargets(c *cluster, r *rollout.Rollout) {
 }
 
 // Failures lists the apps that have failed on a cluster with what a rollout has for them.
-// Neither a hold, nor a hand edit, nor deleting the Application ends a failure.
+// Neither a hold, nor a hand edit, nor deleting the Application ends a failure. A resting cluster has none.
 func (f *Fleet) Failures(selected *render.Cluster, r *rollout.Rollout) (failures []rollout.Failure) {
 	c := f.byKey[selected.NamespacedName]
 	for _, t := range c.targets {
@@ -97,7 +109,7 @@ func (f *Fleet) wasGiven(t *target, r *rollout.Rollout) bool {
 
 // Untouched reports whether a target is ready with a rollout, though Argo CD has not synced it since a time.
 func (f *Fleet) Untouched(selected *render.Cluster, app string, r *rollout.Rollout, since time.Time) bool {
-	t := f.byKey[selected.NamespacedName].byApp[app]
+	t := f.awake(selected).byApp[app]
 	if t == nil || !t.healthy() || !f.hasRollout(t, r) || t.live.CreationTimestamp.After(since) {
 		return false
 	}

@@ -26,6 +26,7 @@ func (f *Fleet) blockClusters() {
 			c := f.byKey[selected.NamespacedName]
 			c.failing = apps
 			switch {
+			case c.rests:
 			case stage.Target == nil:
 				c.blocked = stage.Behind
 			case f.History.SkipsOrder(stage):
@@ -172,7 +173,7 @@ func (f *Fleet) giveTurns() {
 	var underWay, unwell, others []*cluster
 	for _, c := range f.clusters {
 		switch {
-		case f.History.SkipsOrder(c.stage):
+		case c.rests, f.History.SkipsOrder(c.stage):
 		case c.Unreachable:
 			c.turn = plan.Causef(v1alpha1.ReasonWaitingForTurn,
 				"waiting for the cluster to answer before it gets a turn")

@@ -60,7 +60,21 @@ func (f *Fleet) PlanProject(pruner *prune.Pruner, existing ...[]*argocd.Applicat
 	}
 	inOwn := func(live *argocd.Application) bool { return live.Spec.Project == own }
 	usesOwn := func(list []*argocd.Application) bool { return slices.ContainsFunc(list, inOwn) }
-	f.Plan.DropProject = f.Workload.Spec.Project != own && !slices.ContainsFunc(existing, usesOwn)
+	restsInOwn := func(c *cluster) bool { return c.rests && c.settled.inOwn }
+	f.Plan.DropProject = f.Workload.Spec.Project != own && !slices.ContainsFunc(existing, usesOwn) &&
+		!slices.ContainsFunc(f.clusters, restsInOwn)
+}
+
+// LaidOut returns the Applications that LayOut was given, but for those on resting clusters. PlanProject knows those.
+func (f *Fleet) LaidOut() []*argocd.Application { return f.laidOut }
+
+// builtProject is the workload's own project, and what it was made of besides the selected clusters.
+type builtProject struct {
+	*argocd.Project
+	repositories, servers sets.Set[string]
+	hasParents            bool
+	// selected holds the addresses of those clusters.
+	selected sets.Set[string]
 }
 
 // ownProject permits what the spec asks for, and what the Applications will have after this pass: Argo CD
@@ -78,8 +92,12 @@ func (f *Fleet) ownProject(pruner *prune.Pruner, existing [][]*argocd.Applicatio
 			servers.Insert(destination.Server)
 		}
 	})
+	var last []string
 	for _, c := range f.clusters {
-		servers.Insert(c.Server)
+		if c.rests && !slices.Equal(c.settled.repositories, last) {
+			last = c.settled.repositories
+			repositories.Insert(last...)
+		}
 	}
 	// An app in Argo CD's own namespace is a parent, unless its cluster is that very one.
 	atHome := func(o *prune.Orphan) bool { return o.Cluster != nil && o.Cluster.Server == argocd.InClusterServer }
@@ -90,19 +108,41 @@ func (f *Fleet) ownProject(pruner *prune.Pruner, existing [][]*argocd.Applicatio
 	// Which of them a chart depends on is known only to Argo CD.
 	repositories.Insert(argocd.ChartRepositories(f.Repositories)...)
 
+	next := &builtProject{repositories: repositories.Delete(""), hasParents: hasParents, selected: f.selectedServers()}
+	next.servers = servers.Delete("").Difference(next.selected)
+	if last := f.project; last == nil || last.hasParents != hasParents ||
+		!last.repositories.Equal(next.repositories) || !last.servers.Equal(next.servers) {
+		next.Project, f.project = f.buildProject(next), next
+	}
+	return f.project.Project
+}
+
+func (f *Fleet) selectedServers() sets.Set[string] {
+	if f.project != nil {
+		return f.project.selected
+	}
+	servers := sets.New[string]()
+	for _, c := range f.clusters {
+		servers.Insert(c.Server)
+	}
+	return servers.Delete("")
+}
+
+func (f *Fleet) buildProject(from *builtProject) *argocd.Project {
+	home, servers := f.Assessor.Home, from.servers.Union(from.selected)
 	spec := argocd.ProjectSpec{
 		Description: "Applications of WorkloadApp " + manifest.Key(f.Workload).String(),
 		// Add-on charts bring CRDs and roles, and write to namespaces besides their own.
 		ClusterResourceWhitelist: []metav1.GroupKind{{Group: "*", Kind: "*"}},
 	}
-	for _, repository := range sets.List(repositories.Delete("")) {
+	for _, repository := range sets.List(from.repositories) {
 		spec.SourceRepos = append(spec.SourceRepos, argocd.RepositoryPattern(repository))
 	}
-	for _, server := range sets.List(servers.Delete("")) {
+	for _, server := range sets.List(servers) {
 		spec.Destinations = append(spec.Destinations,
 			argocd.Destination{Server: argocd.ServerPattern(server), Namespace: "*"})
 	}
-	if hasParents && !servers.Has(argocd.InClusterServer) {
+	if from.hasParents && !servers.Has(argocd.InClusterServer) {
 		spec.Destinations = append(spec.Destinations,
 			argocd.Destination{Server: argocd.InClusterServer, Namespace: home})
 	}

@@ -33,13 +33,26 @@ type suspected struct {
 
 // block reports why a target is not ready, and whether it is well and only waits for its turn.
 func (f *Fleet) block(t *target, cause *plan.Cause) {
-	f.Plan.Block(t.cluster.name, t.app, cause)
-	if plan.IsTurn(cause.Reason) && t.well() {
-		f.Plan.Blocked[len(f.Plan.Blocked)-1].Healthy = true
-		if t.orphan == nil && f.wants(t, f.inForce) {
-			f.Summary.Waiting++
-		}
+	if !plan.IsTurn(cause.Reason) || !t.well() {
+		f.Plan.Block(t.cluster.name, t.app, cause)
+		return
 	}
+	f.blockHealthy(t.cluster, t.app, cause)
+	if t.orphan == nil && f.wants(t, f.inForce) {
+		f.Summary.Waiting++
+	}
+}
+
+// blockHealthy lists only as many targets for being behind as status could show. Most of a fleet may be.
+func (f *Fleet) blockHealthy(c *cluster, app string, cause *plan.Cause) {
+	if cause == c.stage.Behind {
+		if f.listedBehind == plan.MaxReported {
+			return
+		}
+		f.listedBehind++
+	}
+	f.Plan.Block(c.name, app, cause)
+	f.Plan.Blocked[len(f.Plan.Blocked)-1].Healthy = true
 }
 
 // well is true of a target that is synced and healthy as it is, on a cluster that answers.
@@ -86,6 +99,7 @@ func (f *Fleet) reportBehind(t *target) {
 	case behind == nil || f.goal == nil:
 	case next.Wanted():
 		f.block(t, behind)
+		t.cluster.behind = append(t.cluster.behind, t.app)
 	case t.live != nil:
 		f.block(t, plan.Causef(behind.Reason, "to be removed; %s", behind.Message))
 	}
@@ -131,7 +145,21 @@ func (f *Fleet) report() {
 			f.Plan.Block(c.name, "", &plan.Cause{Reason: v1alpha1.ReasonClusterNotRegistered, Message: message})
 		}
 	}
-	for t := range f.targets {
+	for _, c := range f.clusters {
+		f.reportTargets(c)
+	}
+	f.pruner.ReportAbsent()
+	f.diagnose()
+}
+
+func (f *Fleet) reportTargets(c *cluster) {
+	if c.rests {
+		f.Summary.Applications += c.settled.ready + int32(len(c.settled.behind))
+		for _, one := range c.settled.warnings {
+			f.Plan.Warn(c.name, one.app, one.Cause)
+		}
+	}
+	for _, t := range c.targets {
 		if f.wants(t, f.inForce) {
 			f.Summary.Applications++
 		}
@@ -140,12 +168,10 @@ func (f *Fleet) report() {
 		}
 		if t.ours() {
 			for _, warning := range f.Assessor.Warnings(t.live) {
-				f.Plan.Warn(t.cluster.name, t.app, warning)
+				f.Plan.Warn(c.name, t.app, warning)
 			}
 		}
 	}
-	f.pruner.ReportAbsent()
-	f.diagnose()
 }
 
 // diagnose picks the targets that have waited longest, and reports what their clusters have said so far.

@@ -43,7 +43,7 @@ func (f *Fleet) findGaps(clusters []*render.Cluster, applications []*argocd.Appl
 		for app := range f.History.Placed(selected) {
 			missing := selected.Registered() && !present[place{selected.NamespacedName, app}]
 			if missing && !f.Holds.Cover(app, selected, nil) {
-				gaps = append(gaps, f.newCluster(selected).target(app))
+				gaps = append(gaps, f.open(&cluster{Cluster: selected}).target(app))
 			}
 		}
 		if len(gaps) > maxRestorations {

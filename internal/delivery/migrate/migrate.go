@@ -42,7 +42,7 @@ func Run(fleet *converge.Fleet, applications []*argocd.Application, revisions []
 		return
 	}
 	current.Promoted = m.SkipsOrder
-	fleet.LayOut(applications)
+	fleet.LayOut(applications, nil)
 	m.importFollowed(current)
 	m.placeTargets()
 	m.markStages(m.keepDiffering())

@@ -41,7 +41,8 @@ type Plan struct {
 	// Abandoned describes the Applications in Orphan whose workloads should have been deleted.
 	Abandoned []string
 
-	// Blocked is everything that is not ready. Warnings hold nothing up.
+	// Blocked is everything that is not ready, but of the healthy targets that wait for their
+	// stage to begin a rollout only the first MaxReported. Warnings hold nothing up.
 	Blocked, Warnings []v1alpha1.Blocked
 
 	reminders int

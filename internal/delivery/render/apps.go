@@ -13,7 +13,10 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
-// Renderer serves one pass over one WorkloadApp. Most apps are the same in
+// FewRenders is how many results of one app take too little memory to be worth dropping.
+const FewRenders = 128
+
+// Renderer serves one WorkloadApp. Most apps are the same in
 // most of its rollouts, so each is prepared once, and rendered once for a cluster.
 type Renderer struct {
 	Workload types.NamespacedName
@@ -21,6 +24,8 @@ type Renderer struct {
 	Home string
 	// Installed is nil for one that only reads what has been recorded, and so checks no field.
 	Installed *Installed
+	// Filled counts the times that it has had no result at hand.
+	Filled int
 
 	templates map[string]*template
 }
@@ -82,7 +87,8 @@ func (r *Renderer) templateOf(app *v1alpha1.App) (*template, error) {
 		return known, nil
 	}
 	t := &template{
-		workload: r.Workload, home: r.Home, installed: r.Installed, app: app, rendered: map[string]rendered{},
+		workload: r.Workload, home: r.Home, installed: r.Installed, filled: &r.Filled,
+		app: app, rendered: map[string]rendered{},
 	}
 	if err := t.prepare(); err != nil {
 		return nil, err
@@ -92,6 +98,15 @@ func (r *Renderer) templateOf(app *v1alpha1.App) (*template, error) {
 	}
 	r.templates[id] = t
 	return t, nil
+}
+
+// Trim drops the results of each app that has more than a few.
+func (r *Renderer) Trim() {
+	for _, t := range r.templates {
+		if len(t.rendered) > FewRenders {
+			t.rendered = map[string]rendered{}
+		}
+	}
 }
 
 func (a *Apps) checkDependencies(app *v1alpha1.App) error {

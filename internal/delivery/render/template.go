@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -24,6 +23,7 @@ type template struct {
 	workload  types.NamespacedName
 	home      string
 	installed *Installed
+	filled    *int
 	app       *v1alpha1.App
 	goesTo    Matcher
 	overrides []Matcher
@@ -140,19 +140,23 @@ func decodeApp(text []byte) (*v1alpha1.App, error) {
 func (t *template) render(cluster *Cluster, values Values) (*App, error) {
 	picked := t.pick(cluster, values)
 	// The signature has the overrides, and each variable's value with its length, so that no two run together.
-	var signature strings.Builder
-	fmt.Fprint(&signature, picked)
+	signature := make([]byte, 0, 128)
+	for _, i := range picked {
+		signature = append(strconv.AppendInt(signature, int64(i), 10), ' ')
+	}
 	for _, path := range t.variables {
 		if value, err := lookUp(path, cluster, values); err == nil {
-			signature.WriteString(":" + strconv.Itoa(len(value)) + ":" + value)
+			signature = strconv.AppendInt(append(signature, ':'), int64(len(value)), 10)
+			signature = append(append(signature, ':'), value...)
 		} else {
-			signature.WriteByte('!')
+			signature = append(signature, '!')
 		}
 	}
-	result, known := t.rendered[signature.String()]
+	result, known := t.rendered[string(signature)]
 	if !known {
 		result.app, result.err = t.fill(picked, cluster, values)
-		t.rendered[signature.String()] = result
+		t.rendered[string(signature)] = result
+		*t.filled++
 	}
 	return result.app, result.err
 }

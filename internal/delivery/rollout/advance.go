@@ -21,6 +21,8 @@ type Fleet interface {
 	Live(cluster *render.Cluster, app string) *argocd.Application
 	// Observe says how a cluster is doing with a rollout.
 	Observe(cluster *render.Cluster, r *Rollout) Observation
+	// Ready is the same as that Observation's, and may be quicker.
+	Ready(cluster *render.Cluster, r *Rollout) bool
 	// Failures lists the apps that have failed on a cluster with what a rollout has for them.
 	Failures(cluster *render.Cluster, r *Rollout) []Failure
 	// Untouched reports whether a target is ready with a rollout, though Argo CD has not synced it since a time.
@@ -109,7 +111,7 @@ func (a *Advancer) admitRecovered() {
 	inFlight := false
 	for cluster, app := range a.eachTarget(stage.Clusters, r, nil) {
 		live := a.Fleet.Live(cluster, app)
-		inFlight = inFlight || (live != nil && LabelOf(live) == r.Number()-1)
+		inFlight = inFlight || (live != nil && live.Rollout() == r.Number()-1)
 	}
 	r.Approved = a.allHave(a.Stages.clusters(), r) || (inFlight && a.allHave(stage.Clusters, r))
 }
@@ -223,7 +225,7 @@ func (a *Advancer) goBack(stage *Stage, before *Rollout) {
 		"%s reverts %s, which has failed in stage %s, so that goes back to %s at once",
 		a.Goal(), stage.Target, stage.Name, before)
 	stage.Target.Stages[stage.Name].Left = true
-	stage.Target, stage.Passed, stage.changes = before, before, nil
+	stage.Target, stage.Passed = before, before
 	a.evaluate(stage)
 }
 

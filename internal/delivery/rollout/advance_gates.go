@@ -230,7 +230,7 @@ func (a *Advancer) pass(stage *Stage, progress *StageProgress) {
 	if r.promotedIn(stage) {
 		progress.Excused, _ = a.failedApps(stage, r, anyApp)
 	}
-	stage.Passed, stage.state.results, stage.changes = r, nil, nil
+	stage.Passed, stage.state.results = r, nil
 	if progress.Unchanged {
 		progress.Changed, progress.ChangedClusters = 0, nil
 		return

@@ -36,7 +36,7 @@ func (h *History) contentOf(r *Rollout) *content {
 		return r.content
 	}
 	c := &content{members: readMembers(&r.Spec.RolloutContent), views: map[*render.Cluster]*view{}}
-	c.apps, c.err = h.renderer.Prepare(r.Spec.Apps)
+	c.apps, c.err = h.Renderer.Prepare(r.Spec.Apps)
 	if c.err != nil {
 		c.apps = &render.Apps{}
 	}

@@ -32,17 +32,21 @@ type History struct {
 	Found render.Folders
 	// Transitions lists what has happened in this pass.
 	Transitions []Transition
+	// Renderer may be replaced before Ask, by one that an earlier pass has used.
+	Renderer *render.Renderer
+	// BeforeRevising, if set, is called once, before the pass first changes what a rollout has for any target.
+	BeforeRevising func()
 
 	plan     *plan.Plan
 	workload *v1alpha1.WorkloadApp
-	renderer *render.Renderer
 	// folders are those that Ask went by, and wholeApps makes the apps of them and of the spec, at most once a pass.
 	folders   render.Folders
 	wholeApps func() ([]v1alpha1.App, error)
-	placed    map[string]placed
-	adopted   adoptions
-	// differ holds what Overtakes has found of two rollouts.
-	differ map[[2]*Rollout]bool
+	// derived is for this pass alone once revised is true.
+	derived *Derived
+	revised bool
+	// keptApps holds what each rendered app comes to for a target that has adopted an Application.
+	keptApps map[keptApp]*render.App
 	// highest is the greatest number that is known to have been used.
 	highest int64
 	// missing holds the rollouts that were in use and are gone, until a new one has taken note of them.
@@ -57,8 +61,8 @@ func Open(
 	records []Record, live []*argocd.Application,
 ) *History {
 	h := &History{
-		plan: p, workload: workload, PinRevisions: workload.PinsRevisions(),
-		renderer: &render.Renderer{Home: home, Workload: manifest.Key(workload), Installed: installed},
+		plan: p, workload: workload, PinRevisions: workload.PinsRevisions(), derived: &Derived{},
+		Renderer: &render.Renderer{Home: home, Workload: manifest.Key(workload), Installed: installed},
 	}
 	h.wholeApps = sync.OnceValues(func() ([]v1alpha1.App, error) { return render.AllApps(&workload.Spec, h.folders) })
 	for i := range records {
@@ -74,8 +78,6 @@ func Open(
 	})
 	h.findMissing(live)
 	h.settleUndos()
-	h.readPlacements()
-	h.readAdoptions()
 	return h
 }
 
@@ -105,7 +107,7 @@ func (h *History) findMissing(live []*argocd.Application) {
 	// The annotation may be lost too. Applications then tell of a later rollout, or just that there was one.
 	labelled := int64(0)
 	for i := range live {
-		labelled = max(labelled, LabelOf(live[i]))
+		labelled = max(labelled, live[i].Rollout())
 	}
 	if labelled > h.Newest().Number() || (len(h.All) == 0 && len(live) > 0 && len(inUse) == 0) {
 		inUse = append(inUse, labelled)
@@ -126,12 +128,6 @@ func (h *History) findMissing(live []*argocd.Application) {
 	for _, r := range h.All {
 		r.Lost = slices.DeleteFunc(r.Lost, func(number int64) bool { return h.Find(number) != nil })
 	}
-}
-
-// LabelOf returns the number of the rollout that last changed an Application, or zero.
-func LabelOf(live *argocd.Application) int64 {
-	number, _ := strconv.ParseInt(live.Labels[v1alpha1.LabelRollout], 10, 32)
-	return number
 }
 
 // Ask works out what the spec calls for. Only an edit or a folder brings other apps than the last ones

@@ -20,7 +20,7 @@ func (h *History) chooseFolders() error {
 		h.folders = render.FoldersIn(spec, h.Listings())
 	}
 	if h.Unlisted() {
-		return cmp.Or(render.CheckAppsFrom(spec, h.renderer.Installed), ErrUnlisted)
+		return cmp.Or(render.CheckAppsFrom(spec, h.Renderer.Installed), ErrUnlisted)
 	}
 	h.Asked.Spec.Listings = render.Listings(spec, h.folders)
 	return nil
@@ -97,11 +97,7 @@ func (h *History) Overtakes(r *Rollout, stage *Stage, app string) bool {
 		return false
 	}
 	// Each of the app's Applications asks, and the answer takes all targets.
-	pair := [2]*Rollout{removal, r}
-	if _, known := h.differ[pair]; !known {
-		put(&h.differ, pair, !h.SameOn(removal, r, h.Stages.clusters()...))
-	}
-	return h.differ[pair]
+	return once(&h.derived.differ, step{removal, r}, func() bool { return !h.SameOn(removal, r, h.Stages.clusters()...) })
 }
 
 // Comparing returns the revisions that will be recorded next whatever the refs say, if there are any.

@@ -148,10 +148,11 @@ func (r *Recorder) cause(revisions map[string]string) v1alpha1.RolloutCause {
 
 // clustersDiffer reports whether a cluster is new to a rollout, or now has other values of those that the apps use.
 func (r *Recorder) clustersDiffer(from *Rollout) bool {
-	return slices.ContainsFunc(r.Stages.clusters(), func(cluster *render.Cluster) bool {
+	differs := func(cluster *render.Cluster) bool {
 		m := r.recordedCluster(from, cluster)
 		return cluster.Registered() && (m == nil || !maps.Equal(m.values, r.viewOf(r.Asked, cluster).values))
-	})
+	}
+	return once(&r.derived.outdated, from, func() bool { return slices.ContainsFunc(r.Stages.clusters(), differs) })
 }
 
 // recordAsked records what the spec asks for, at some revisions. If that has to wait, it sets unrecorded.
@@ -272,6 +273,7 @@ func (r *Recorder) add(next *Rollout) {
 
 // append gives a draft its number and its name.
 func (h *History) append(next *Rollout) {
+	h.revise()
 	writeMembers(h.contentOf(next).members, &next.Spec.RolloutContent)
 	h.highest++
 	next.Spec.Number, next.RecordedAt = h.highest, h.now()

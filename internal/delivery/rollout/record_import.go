@@ -22,7 +22,7 @@ func (h *History) Import(apps []v1alpha1.App, specDigest string, revisions map[s
 	r := &Recorder{History: h, Refs: source.Refs{}}
 	for cluster, app := range h.eachTarget(h.Stages.clusters(), bare, nil) {
 		if d := h.Desired(bare, cluster, app); d.App != nil {
-			r.Refs.AddFollowed(d.App, nil)
+			r.Refs.AddFollowed(d.App)
 		}
 	}
 	spec.Revisions = r.list(revisions)
@@ -40,7 +40,6 @@ func (h *History) Mark(stage *Stage, r *Rollout, soakStart time.Time, passed boo
 	if passed {
 		progress.PassedAt = h.now()
 	}
-	stage.changes = nil
 	progress.Changed, progress.ChangedClusters = h.summarise(h.changesIn(stage, r))
 	put(&r.Stages, stage.Name, progress)
 }

@@ -48,6 +48,7 @@ func (r *Recorder) noteLater(revisions map[string]string) {
 	if len(fresh) == 0 {
 		return
 	}
+	r.revise()
 	head.Later = append(head.Later, fresh...)
 	maps.Copy(latest, ByRef(fresh))
 	old := max(len(head.Later)-maxLater, 0)

@@ -48,7 +48,7 @@ type Progress struct {
 	// Completed is true once every stage has passed it, whatever stages are added later.
 	Completed bool `json:"completed,omitempty"`
 	// Targets says which apps on which clusters have it.
-	Targets Placements `json:"targets,omitempty"`
+	Targets Placements `json:"targets,omitzero"`
 	// Kept holds what adopted targets keep of their own. Only that of the newest rollout is kept current.
 	Kept json.RawMessage `json:"kept,omitempty"`
 

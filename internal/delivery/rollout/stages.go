@@ -29,8 +29,6 @@ type Stage struct {
 	picks render.Matcher
 	// state is how it is doing with its target.
 	state stageState
-	// changes holds what each rollout changes here, once that has been needed.
-	changes map[*Rollout][]target
 }
 
 // target is an app on a cluster.
@@ -57,6 +55,14 @@ func NewStages(policy *v1alpha1.Rollout, clusters []*render.Cluster) (stages Sta
 		stage.Clusters = append(stage.Clusters, cluster)
 	}
 	return stages, nil
+}
+
+// Blank returns the same stages with the same clusters, for another pass.
+func (s Stages) Blank() (blank Stages) {
+	for _, stage := range s {
+		blank = append(blank, &Stage{Stage: stage.Stage, Clusters: stage.Clusters, picks: stage.picks})
+	}
+	return blank
 }
 
 // Of returns the position of the stage that picks a cluster. It is -1 if there are no stages.
@@ -128,7 +134,7 @@ func (h *History) passedBefore(stage *Stage, limit *Rollout) *Rollout {
 // locate derives each stage's target: the last rollout that it began, unless it has gone back from that.
 func (h *History) locate() {
 	for _, stage := range h.Stages {
-		stage.Passed, stage.Target, stage.changes = h.passedBefore(stage, nil), h.lastBegun(stage), nil
+		stage.Passed, stage.Target = h.passedBefore(stage, nil), h.lastBegun(stage)
 		if r := stage.Target; r != nil && (r.Withdrawn || r.Stages[stage.Name].Left || r.Number() < h.oldestUsable()) {
 			stage.Target = stage.Passed
 		}
@@ -137,18 +143,15 @@ func (h *History) locate() {
 
 // changesIn returns the targets in which a rollout differs from the last one before it that a stage has passed.
 func (h *History) changesIn(stage *Stage, r *Rollout) []target {
-	changes, known := stage.changes[r]
-	if known {
-		return changes
-	}
 	before := h.passedBefore(stage, r)
-	for cluster, app := range h.eachTarget(stage.Clusters, r, before) {
-		if !h.Same(r, before, cluster, app) {
-			changes = append(changes, target{cluster, app})
+	return once(&h.derived.changes, stageStep{stage.Name, step{before, r}}, func() (changes []target) {
+		for cluster, app := range h.eachTarget(stage.Clusters, r, before) {
+			if !h.Same(r, before, cluster, app) {
+				changes = append(changes, target{cluster, app})
+			}
 		}
-	}
-	put(&stage.changes, r, changes)
-	return changes
+		return changes
+	})
 }
 
 // Returning reports whether a stage has gone back to its target from a later rollout.

@@ -88,7 +88,7 @@ func (a *Advancer) unseen(stage *Stage) bool {
 func (a *Advancer) readyWithGoal(stage *Stage) (count int32) {
 	goal := a.Goal()
 	for _, cluster := range stage.Clusters {
-		if goal != nil && !cluster.Unreachable && a.Fleet.Observe(cluster, goal).Ready {
+		if goal != nil && !cluster.Unreachable && a.Fleet.Ready(cluster, goal) {
 			count++
 		}
 	}

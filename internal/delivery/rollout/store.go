@@ -94,9 +94,9 @@ func (h *History) essential() sets.Set[int64] {
 // inUse adds the rollouts that some cluster has, or takes its values from, and those by which a revert would be known.
 func (h *History) inUse(essential sets.Set[int64]) sets.Set[int64] {
 	numbers := essential.Clone().Insert(h.Spared().Number())
-	for _, cluster := range h.placed {
-		for _, placement := range cluster.apps {
-			numbers.Insert(placement.Rollout.Number(), placement.RolledBackFrom)
+	for _, r := range h.All {
+		for _, group := range r.Targets.Groups {
+			numbers.Insert(r.Number(), group.RolledBackFrom)
 		}
 	}
 	// While a stage waits for approval every rollout is in flight, and each would keep the one before it.
@@ -106,12 +106,13 @@ func (h *History) inUse(essential sets.Set[int64]) sets.Set[int64] {
 			numbers.Insert(s.from.Number())
 		}
 	}
+	needed = numbers.Clone()
 	for _, r := range h.All {
-		if r.content == nil || !numbers.Has(r.Number()) {
+		if !needed.Has(r.Number()) || r == h.Newest() {
 			continue
 		}
-		for _, v := range r.content.views {
-			numbers.Insert(v.joined.Number())
+		for _, cluster := range h.Stages.clusters() {
+			numbers.Insert(h.viewOf(r, cluster).joined.Number())
 		}
 	}
 	return numbers

@@ -33,14 +33,26 @@ type adopted struct {
 	kept *adoption.Kept
 	// pending is true until the Application is taken over. Nothing is stored of it before.
 	pending bool
-	// apps holds what each rendered app comes to for it.
-	apps map[*render.App]*render.App
+}
+
+type keptApp struct {
+	target *adopted
+	app    *render.App
 }
 
 // storedAdoptions is Progress.Kept. Projects mostly go by cluster and all else by app, so each has those for its rows.
 type storedAdoptions struct {
 	Projects grid[string] `json:"projects"`
 	Settings grid[string] `json:"settings"`
+}
+
+// adopted reads them on first use.
+func (h *History) adopted() *adoptions {
+	if h.derived.adoptions == nil {
+		h.derived.adoptions = &adoptions{}
+		h.readAdoptions()
+	}
+	return h.derived.adoptions
 }
 
 // readAdoptions goes through all records, since a restore may bring an earlier one back after a later was made.
@@ -56,28 +68,28 @@ func (h *History) readAdoptions() {
 		stored.Projects.each(func(id, app, project string) { projects[[2]string{id, app}] = project })
 		stored.Settings.each(func(app, id, settings string) {
 			kept, known := parsed[settings]
-			if h.adopted.byID[id][app] != nil || (!known && json.Unmarshal([]byte(settings), &kept) != nil) {
+			if h.adopted().byID[id][app] != nil || (!known && json.Unmarshal([]byte(settings), &kept) != nil) {
 				return
 			}
 			parsed[settings], kept.Project = kept, projects[[2]string{id, app}]
-			putCell(&h.adopted.byID, id, app, &adopted{kept: &kept})
-			h.adopted.unsaved = h.adopted.unsaved || r != h.Newest()
+			putCell(&h.adopted().byID, id, app, &adopted{kept: &kept})
+			h.adopted().unsaved = h.adopted().unsaved || r != h.Newest()
 		})
 	}
 }
 
 func (h *History) idOf(cluster types.NamespacedName) string {
-	if h.adopted.ids[cluster] == "" {
-		put(&h.adopted.ids, cluster, names.Hash(render.Describe(cluster, h.workload.Namespace)))
+	if h.adopted().ids[cluster] == "" {
+		put(&h.adopted().ids, cluster, names.Hash(render.Describe(cluster, h.workload.Namespace)))
 	}
-	return h.adopted.ids[cluster]
+	return h.adopted().ids[cluster]
 }
 
 func (h *History) adoptedAs(cluster types.NamespacedName, app string) *adopted {
-	if len(h.adopted.byID) == 0 {
+	if len(h.adopted().byID) == 0 {
 		return nil
 	}
-	return h.adopted.byID[h.idOf(cluster)][app]
+	return h.adopted().byID[h.idOf(cluster)][app]
 }
 
 // Kept returns what a target keeps of the Application that it adopted, or nil if it adopted none.
@@ -90,8 +102,9 @@ func (h *History) Kept(cluster types.NamespacedName, app string) *adoption.Kept 
 
 // Keep has every rollout give a target what it keeps. That is stored unless its adoption is only pending.
 func (h *History) Keep(cluster types.NamespacedName, app string, kept *adoption.Kept, pending bool) {
-	putCell(&h.adopted.byID, h.idOf(cluster), app, &adopted{kept: kept, pending: pending})
-	h.adopted.unsaved = h.adopted.unsaved || !pending
+	h.revise()
+	putCell(&h.adopted().byID, h.idOf(cluster), app, &adopted{kept: kept, pending: pending})
+	h.adopted().unsaved = h.adopted().unsaved || !pending
 }
 
 // withKept returns the very same App each time, as rendering does.
@@ -100,20 +113,17 @@ func (h *History) withKept(cluster *render.Cluster, name string, app *render.App
 	if target == nil {
 		return app
 	}
-	if target.apps[app] == nil {
-		put(&target.apps, app, target.kept.Apply(app))
-	}
-	return target.apps[app]
+	return once(&h.keptApps, keptApp{target, app}, func() *render.App { return target.kept.Apply(app) })
 }
 
 // writeAdoptions hands them to the newest rollout. It forgets a cluster or an app that no rollout has any more.
 func (h *History) writeAdoptions() {
 	newest := h.Newest()
-	if newest == nil || len(h.adopted.byID) == 0 || (!h.adopted.unsaved && newest.stored != nil) {
+	if newest == nil || len(h.adopted().byID) == 0 || (!h.adopted().unsaved && newest.stored != nil) {
 		return
 	}
 	ids, apps := sets.New[string](), sets.New[string]()
-	for _, id := range h.adopted.ids {
+	for _, id := range h.adopted().ids {
 		ids.Insert(id) // It may be newer than the rollouts.
 	}
 	for _, r := range h.All {
@@ -132,7 +142,7 @@ func (h *History) writeAdoptions() {
 // encodeAdoptions returns some of them as Progress.Kept, which is nil for none.
 func (h *History) encodeAdoptions(counts func(id, app string, target *adopted) bool) json.RawMessage {
 	var projects, settings map[string]map[string]string
-	for id, targets := range h.adopted.byID {
+	for id, targets := range h.adopted().byID {
 		for app, target := range targets {
 			if rest := *target.kept; counts(id, app, target) {
 				putCell(&projects, id, app, rest.Project)

@@ -1,7 +1,6 @@
 package rollout
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,26 +20,62 @@ type grid[V comparable] struct {
 	values []V
 }
 
+// row holds the filled cells of one, in the order of their columns.
+type row[V comparable] struct {
+	name  string
+	cells []cell[V]
+}
+
+type cell[V comparable] struct {
+	column string
+	value  V
+}
+
+func cellsOf[V comparable](byColumn map[string]V) []cell[V] {
+	cells := make([]cell[V], 0, len(byColumn))
+	for column, value := range byColumn {
+		cells = append(cells, cell[V]{column, value})
+	}
+	slices.SortFunc(cells, func(a, b cell[V]) int { return strings.Compare(a.column, b.column) })
+	return cells
+}
+
 func gridOf[V comparable](cells map[string]map[string]V) grid[V] {
-	rows, named := slices.Sorted(maps.Keys(cells)), sets.New[string]()
-	for _, row := range cells {
-		named.Insert(slices.Collect(maps.Keys(row))...)
+	var rows []row[V]
+	for name, byColumn := range cells {
+		rows = append(rows, row[V]{name, cellsOf(byColumn)})
+	}
+	return gridOfRows(rows)
+}
+
+// gridOfRows sorts the rows.
+func gridOfRows[V comparable](rows []row[V]) grid[V] {
+	slices.SortFunc(rows, func(a, b row[V]) int { return strings.Compare(a.name, b.name) })
+	rowNames, named := make([]string, len(rows)), sets.New[string]()
+	for i, one := range rows {
+		rowNames[i] = one.name
+		for _, filled := range one.cells {
+			named.Insert(filled.column)
+		}
 	}
 	columns := sets.List(named)
-	g := grid[V]{Rows: strings.Join(rows, " "), Columns: strings.Join(columns, " "), Runs: map[V][]int{}}
-	for position := range len(rows) * len(columns) {
-		value, filled := cells[rows[position/len(columns)]][columns[position%len(columns)]]
-		if !filled {
-			continue
-		}
-		runs := g.Runs[value]
-		if runs == nil {
-			g.values = append(g.values, value)
-		}
-		if n := len(runs); n > 0 && runs[n-2]+runs[n-1] == position {
-			runs[n-1]++
-		} else {
-			g.Runs[value] = append(runs, position, 1)
+	g := grid[V]{Rows: strings.Join(rowNames, " "), Columns: strings.Join(columns, " "), Runs: map[V][]int{}}
+	var last V
+	var run []int // The last pair of last's.
+	for i, one := range rows {
+		column := 0
+		for _, filled := range one.cells {
+			column += slices.Index(columns[column:], filled.column)
+			position := i*len(columns) + column
+			if run != nil && filled.value == last && run[0]+run[1] == position {
+				run[1]++
+				continue
+			}
+			if last = filled.value; g.Runs[last] == nil {
+				g.values = append(g.values, last)
+			}
+			g.Runs[last] = append(g.Runs[last], position, 1)
+			run = g.Runs[last][len(g.Runs[last])-2:]
 		}
 	}
 	return g

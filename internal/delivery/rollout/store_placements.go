@@ -1,7 +1,8 @@
 package rollout
 
 import (
-	"encoding/json"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -31,11 +32,9 @@ type Placement struct {
 	RolledBackFrom int64 `json:"rolledBackFrom,omitempty"`
 }
 
-// Placements holds each app's Placement by a digest of its cluster's name, and then of its UID.
-type Placements map[string]map[string]Placement
-
-// storedPlacements is a grid, with clusters for its rows.
-type storedPlacements struct {
+// Placements is those of one rollout as they are stored: a grid of clusters by apps. A cluster is named
+// by a digest of its name, and then of its UID.
+type Placements struct {
 	Clusters string        `json:"clusters"`
 	Apps     string        `json:"apps"`
 	Groups   []storedGroup `json:"groups"`
@@ -45,29 +44,6 @@ type storedPlacements struct {
 type storedGroup struct {
 	Placement
 	Runs []int `json:"runs"`
-}
-
-// MarshalJSON groups targets.
-func (p Placements) MarshalJSON() ([]byte, error) {
-	g := gridOf(p)
-	stored := storedPlacements{Clusters: g.Rows, Apps: g.Columns}
-	for _, placement := range g.values {
-		stored.Groups = append(stored.Groups, storedGroup{placement, g.Runs[placement]})
-	}
-	return json.Marshal(stored)
-}
-
-// UnmarshalJSON undoes the grouping.
-func (p *Placements) UnmarshalJSON(text []byte) error {
-	var stored storedPlacements
-	err := json.Unmarshal(text, &stored)
-	g := grid[Placement]{Rows: stored.Clusters, Columns: stored.Apps, Runs: map[Placement][]int{}}
-	for _, group := range stored.Groups {
-		g.Runs[group.Placement] = append(g.Runs[group.Placement], group.Runs...)
-	}
-	*p = Placements{}
-	g.each(func(cluster, app string, placement Placement) { putCell(p, cluster, app, placement) })
-	return err
 }
 
 // ClusterID is the digest of a cluster's name.
@@ -82,66 +58,149 @@ func uidDigestOf(cluster *render.Cluster) string {
 	return names.Hash(cluster.UID)[:uidDigestLength]
 }
 
+// placements holds those of all rollouts, by cluster. A pass goes through only the clusters that it asks for.
+type placements struct {
+	byID map[string]*placed
+	// opened are those that this pass has asked for, and kept the clusters that KeepPlacements was last given.
+	opened []*placed
+	kept   []types.NamespacedName
+	// stale is true while the rollouts' Targets may say something else.
+	stale bool
+}
+
 // placed is what one cluster has of each app.
 type placed struct {
-	uid  string
+	// Its row is as it was last read or written. Most clusters have the same cells, and share them.
+	row[Placement]
+	// apps is the same for a pass to edit. It is nil until that asks for it.
 	apps map[string]Placement
 }
 
-// readPlacements gathers them by cluster. A crash can leave a target in two rollouts; the
-// later one is then right, or withdrawn.
-func (h *History) readPlacements() {
-	h.placed = map[string]placed{}
-	for _, r := range h.All {
-		for key, apps := range r.Targets {
-			id, uid := key[:min(len(key), names.HashLength)], key[min(len(key), names.HashLength):]
-			if known := h.placed[id]; known.apps == nil || known.uid != uid {
-				h.placed[id] = placed{uid, make(map[string]Placement, len(apps))}
-			}
-			for app, placement := range apps {
-				placement.Rollout = r
-				h.placed[id].apps[app] = placement
-			}
-		}
+// placements reads them on first use. A crash can leave a target in two rollouts; the later one is
+// then right, or withdrawn.
+func (h *History) placements() *placements {
+	if h.derived.placements != nil {
+		return h.derived.placements
 	}
+	all := &placements{byID: map[string]*placed{}, stale: true}
+	for _, r := range h.All {
+		g := grid[Placement]{Rows: r.Targets.Clusters, Columns: r.Targets.Apps, Runs: map[Placement][]int{}}
+		for _, group := range r.Targets.Groups {
+			group.Rollout = r
+			g.Runs[group.Placement] = append(g.Runs[group.Placement], group.Runs...)
+		}
+		g.each(func(key, app string, placement Placement) {
+			id := key[:min(len(key), names.HashLength)]
+			if known := all.byID[id]; known == nil || known.name != key {
+				all.byID[id] = &placed{row: row[Placement]{name: key}, apps: map[string]Placement{}}
+			}
+			all.byID[id].apps[app] = placement
+		})
+	}
+	all.opened = slices.Collect(maps.Values(all.byID))
+	all.save()
+	all.close()
+	h.derived.placements = all
+	return all
 }
 
 // Placed returns what a cluster has of each app, for the caller to keep current. A rebuilt cluster has nothing.
 func (h *History) Placed(cluster *render.Cluster) map[string]Placement {
-	id, uid := ClusterID(cluster.NamespacedName), uidDigestOf(cluster)
-	known := h.placed[id]
-	if known.apps == nil || (uid != "" && known.uid != "" && uid != known.uid) {
-		known.apps = map[string]Placement{}
+	all, id, uid := h.placements(), ClusterID(cluster.NamespacedName), uidDigestOf(cluster)
+	known := once(&all.byID, id, func() *placed { return &placed{row: row[Placement]{name: id + uid}} })
+	if known.apps == nil {
+		known.apps, all.opened = make(map[string]Placement, len(known.cells)), append(all.opened, known)
+		for _, one := range known.cells {
+			known.apps[one.column] = one.value
+		}
 	}
-	if uid != "" {
-		known.uid = uid
+	if uid != "" && known.name != id+uid {
+		if known.name != id {
+			clear(known.apps)
+		}
+		known.name, all.stale = id+uid, all.stale || len(known.cells) > 0
 	}
-	h.placed[id] = known
 	return known.apps
+}
+
+// Unmoved reports whether a cluster that Placed was asked about still has just what it had before this pass.
+func (h *History) Unmoved(cluster *render.Cluster) bool {
+	known := h.placements().byID[ClusterID(cluster.NamespacedName)]
+	return known != nil && known.unmoved()
+}
+
+func (p *placed) unmoved() bool {
+	moved := func(one cell[Placement]) bool { return p.apps[one.column] != one.value }
+	return len(p.apps) == len(p.cells) && !slices.ContainsFunc(p.cells, moved)
 }
 
 // KeepPlacements forgets the clusters other than these.
 func (h *History) KeepPlacements(clusters []types.NamespacedName) {
-	kept := make(map[string]placed, len(clusters))
+	all := h.placements()
+	if all.kept != nil && slices.Equal(all.kept, clusters) {
+		return
+	}
+	kept := make(map[string]*placed, len(clusters))
 	for _, cluster := range clusters {
-		if id := ClusterID(cluster); h.placed[id].apps != nil {
-			kept[id] = h.placed[id]
+		if id := ClusterID(cluster); all.byID[id] != nil {
+			kept[id] = all.byID[id]
 		}
 	}
-	h.placed = kept
+	all.byID, all.kept, all.stale = kept, clusters, all.stale || len(kept) < len(all.byID)
+}
+
+// save puts what a pass has edited into the rows. Without its rollout, a placement lasts only for that pass.
+func (all *placements) save() {
+	var last []cell[Placement]
+	for _, p := range all.opened {
+		if p.unmoved() {
+			continue
+		}
+		cells := slices.DeleteFunc(cellsOf(p.apps), func(one cell[Placement]) bool { return one.value.Rollout == nil })
+		if !slices.Equal(cells, last) {
+			last = cells
+		}
+		all.stale, p.cells = all.stale || !slices.Equal(cells, p.cells), last
+	}
+}
+
+// close ends a pass's editing.
+func (all *placements) close() {
+	for _, p := range all.opened {
+		// No record says which UID a cluster without placements had.
+		if p.apps = nil; len(p.cells) == 0 {
+			p.name = p.name[:min(len(p.name), names.HashLength)]
+		}
+	}
+	all.opened = nil
 }
 
 // writePlacements hands each back to its rollout.
 func (h *History) writePlacements() {
-	for _, r := range h.All {
-		r.Targets = nil
+	all := h.placements()
+	if all.save(); !all.stale {
+		return
 	}
-	for id, cluster := range h.placed {
-		key := id + cluster.uid
-		for app, placement := range cluster.apps {
-			if placement.Rollout != nil {
-				putCell(&placement.Rollout.Targets, key, app, placement)
+	rows := map[*Rollout][]row[Placement]{}
+	for _, p := range all.byID {
+		for cells := p.cells; len(cells) > 0; {
+			r, its := cells[0].value.Rollout, cells
+			other := func(one cell[Placement]) bool { return one.value.Rollout != r }
+			if cells = nil; slices.ContainsFunc(its, other) {
+				cells = slices.DeleteFunc(slices.Clone(its), func(one cell[Placement]) bool { return !other(one) })
+				its = slices.DeleteFunc(slices.Clone(its), other)
 			}
+			rows[r] = append(rows[r], row[Placement]{p.name, its})
 		}
 	}
+	for _, r := range h.All {
+		g := gridOfRows(rows[r])
+		r.Targets = Placements{Clusters: g.Rows, Apps: g.Columns}
+		for _, placement := range g.values {
+			runs := g.Runs[placement]
+			placement.Rollout = nil
+			r.Targets.Groups = append(r.Targets.Groups, storedGroup{placement, runs})
+		}
+	}
+	all.stale = false
 }

@@ -22,10 +22,6 @@ type Ref struct {
 	// Destinations are those of its apps, on clusters that answer. Argo CD resolves nothing without
 	// a destination that it can reach and that the project permits, though it never deploys there.
 	Destinations []Destination
-
-	// reported is what Applications that follow it have found, and disputed is true while they differ.
-	reported string
-	disputed bool
 }
 
 // Destination is an Application's, with its project. A resolver that has the same one has its rights
@@ -56,31 +52,35 @@ func (r Refs) AddPinned(app *render.App, cluster *render.Cluster, destination De
 	})
 }
 
-// AddFollowed notes the refs that an app follows by itself, and what its Application, which
-// may be nil, has found there.
-func (r Refs) AddFollowed(app *render.App, live *argocd.Application) {
-	var found []string
-	if live != nil {
-		found = render.Reported(live)
-	}
-	r.add(app, func(i int, ref *Ref) {
-		if i >= len(found) || found[i] == "" {
-			return
-		}
+// AddFollowed notes the refs that an app follows by itself.
+func (r Refs) AddFollowed(app *render.App) { r.add(app, func(int, *Ref) {}) }
+
+// Report is what an Application has found at a ref that it follows.
+type Report struct{ Ref, Revision string }
+
+// ReportsOf returns those of an app's Application.
+func ReportsOf(app *render.App, live *argocd.Application) (reports []Report) {
+	for i, revision := range render.Reported(live) {
 		// The Application may still follow the ref of an earlier spec.
-		if r[render.RefOf(&live.Spec.AllSources()[i])] == ref {
-			ref.disputed = ref.disputed || (ref.reported != "" && ref.reported != found[i])
-			ref.reported = found[i]
+		if revision != "" && i < len(app.Refs) && render.RefOf(&live.Spec.AllSources()[i]) == app.Refs[i] {
+			reports = append(reports, Report{app.Refs[i], revision})
 		}
-	})
+	}
+	return reports
 }
 
-// Reported returns the revisions on which all Applications agree. Argo CD looks at each in its own time.
-func (r Refs) Reported() map[string]string {
+// Agreed returns the revisions on which all Applications agree. Argo CD looks at each in its own time.
+func (r Refs) Agreed(reports []Report) map[string]string {
 	revisions := map[string]string{}
-	for id, ref := range r {
-		if ref.reported != "" && !ref.disputed && len(r) <= MaxRefs {
-			revisions[id] = ref.reported
+	if len(r) > MaxRefs {
+		return revisions
+	}
+	for _, report := range reports {
+		revisions[report.Ref] = report.Revision
+	}
+	for _, report := range reports {
+		if revisions[report.Ref] != report.Revision || r[report.Ref] == nil {
+			delete(revisions, report.Ref)
 		}
 	}
 	return revisions
