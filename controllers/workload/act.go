@@ -6,12 +6,15 @@ import (
 	"errors"
 	"slices"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery"
 	"github.com/argofleet/argofleet/internal/delivery/plan"
 	"github.com/argofleet/argofleet/internal/delivery/rollout"
 	"github.com/argofleet/argofleet/internal/kube/apply"
+	"github.com/argofleet/argofleet/internal/kube/manifest"
 	"github.com/argofleet/argofleet/internal/kube/names"
 	"github.com/argofleet/argofleet/internal/kube/status"
 )
@@ -116,7 +119,16 @@ func (p *pass) applyProject(ctx context.Context, planned *plan.Plan) error {
 	if planned.Project == nil {
 		return nil
 	}
+	// It names every cluster, so even finding it up to date takes a while. Planning gives the same one until it changes.
+	cached := manifest.Stub(argocd.ProjectKind, p.home.Namespace, planned.Project.Name)
+	exists := p.home.Cache.Get(ctx, manifest.Key(cached), cached, client.UnsafeDisableDeepCopy) == nil
+	if exists && planned.Project == p.project && cached.ResourceVersion == p.projectVersion {
+		return nil
+	}
 	err := p.applier.Apply(ctx, planned.Project)
+	if p.project = nil; err == nil {
+		p.project, p.projectVersion = planned.Project, cached.ResourceVersion
+	}
 	if foreign, ok := errors.AsType[*apply.ForeignError](err); ok {
 		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove it", foreign)
 	}

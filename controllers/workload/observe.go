@@ -29,18 +29,14 @@ func (p *pass) observe(ctx context.Context) (state delivery.State, err error) {
 	granted.Spec.Project = tenancy.Project(p.workload, p.instance)
 	state = delivery.State{
 		Workload: &granted, Home: p.home.Namespace, Find: p.finder(ctx), Repositories: p.instance.Spec.Repositories,
-		Memo: p.memo, Causes: p.diagnoses.Results(p.key), Answers: p.observeAnswers(),
+		Cache: &p.cache, Memo: p.memo, Causes: p.diagnoses.Results(p.key), Answers: p.observeAnswers(),
 		Findings: p.checks.Results(p.key), Found: p.searches.Results(p.key)[source.SearchKey(&granted.Spec)],
 	}
 	state.Delivered = p.observeDelivered()
-	ofInstance := index.ByInstance.Is(p.home.Instance)
-	if state.Clusters, err = p.observeClusters(ctx, p.Cache, ofInstance, client.UnsafeDisableDeepCopy); err != nil {
+	if state.Clusters, err = p.cachedClusters(ctx); err != nil {
 		return state, err
 	}
-	if state.Applications, err = p.applicationsOf(ctx, manifest.WorkloadOwner, p.key); err != nil {
-		return state, err
-	}
-	if state.Resolvers, err = p.applicationsOf(ctx, manifest.ResolverOwner, p.key); err != nil {
+	if state.Applications, state.Resolvers, err = p.home.Owned(ctx, p.key); err != nil {
 		return state, err
 	}
 	if state.Decisions, state.Verified, err = p.observeDecisions(ctx); err != nil {
@@ -64,18 +60,6 @@ func (p *pass) observe(ctx context.Context) (state delivery.State, err error) {
 	// The time comes last, so that nothing observed lies in the future.
 	state.Now = p.Clock.Now()
 	return state, err
-}
-
-// applicationsOf lists a WorkloadApp's Applications, or its resolvers. The cache has seen all the operator's writes.
-func (p *pass) applicationsOf(
-	ctx context.Context, kind manifest.OwnerKind, workload types.NamespacedName,
-) ([]*argocd.Application, error) {
-	var applications argocd.ApplicationList
-	inHome, ours := client.InNamespace(p.home.Namespace), client.MatchingLabels(kind.Labels(workload))
-	if err := p.home.Applications.List(ctx, &applications, inHome, ours, client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing Applications: %w", err)
-	}
-	return pointers(applications.Items), nil
 }
 
 // readWhole reads an object of the home live, into a struct that names the fields that the cache leaves out.
@@ -126,7 +110,7 @@ func (p *pass) observePeers(ctx context.Context) (map[types.NamespacedName]deliv
 			}
 			peer.Records = theirs.list()
 		}
-		if peer.Applications, err = p.applicationsOf(ctx, manifest.WorkloadOwner, other); err != nil {
+		if peer.Applications, _, err = p.home.Owned(ctx, other); err != nil {
 			return nil, err
 		}
 		peers[other] = peer
@@ -145,12 +129,4 @@ func workloadsOf(ctx context.Context, cache client.Reader, instance types.Namesp
 		workloads[manifest.Key(&list.Items[i])] = &list.Items[i]
 	}
 	return workloads, nil
-}
-
-func pointers[T any](items []T) []*T {
-	all := make([]*T, len(items))
-	for i := range items {
-		all[i] = &items[i]
-	}
-	return all
 }

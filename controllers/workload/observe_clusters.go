@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -12,10 +15,39 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery/render"
+	"github.com/argofleet/argofleet/internal/kube/index"
 	"github.com/argofleet/argofleet/internal/kube/lifecycle"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 	"github.com/argofleet/argofleet/internal/kube/status"
 )
+
+// clusterLists shares each instance's list of clusters among passes, until a watch tells of a change. It is
+// then no further behind than a cache may be, and that watch wakes all that have used it.
+type clusterLists struct {
+	// watched is false for a Controller without watches, which keeps none.
+	watched bool
+	// byInstance holds a *clusterList for each.
+	byInstance sync.Map
+}
+
+type clusterList = atomic.Pointer[[]render.Cluster]
+
+// cachedClusters returns the very same slice while nothing changes, which tells delivery so at a glance.
+func (p *pass) cachedClusters(ctx context.Context) ([]render.Cluster, error) {
+	// This comes before the caches are read, so a change meanwhile drops it.
+	entry, _ := p.clusterLists.byInstance.LoadOrStore(p.home.Instance, &clusterList{})
+	list, _ := entry.(*clusterList)
+	if known := list.Load(); known != nil {
+		return *known, nil
+	}
+	clusters, err := p.observeClusters(ctx, p.Cache, index.ByInstance.Is(p.home.Instance), client.UnsafeDisableDeepCopy)
+	// No watch tells of the cause of a deletion.
+	leaving := func(cluster render.Cluster) bool { return cluster.Leaving && cluster.DrainsOnDeletion }
+	if err == nil && p.clusterLists.watched && !slices.ContainsFunc(clusters, leaving) {
+		list.Store(&clusters)
+	}
+	return clusters, err
+}
 
 // observeClusters returns the instance's ManagedClusters, each with what its cluster Secret says.
 func (p *pass) observeClusters(
@@ -53,6 +85,10 @@ func (p *pass) observeClusters(
 		}
 		clusters = append(clusters, cluster)
 	}
+	// A cache lists them in another order each time.
+	slices.SortFunc(clusters, func(a, b render.Cluster) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
+	})
 	return clusters, nil
 }
 

@@ -26,8 +26,12 @@ type projectRules struct {
 func (p *pass) observeProjects(ctx context.Context, state *delivery.State) error {
 	state.LacksProject = p.projectChecker(ctx)
 	given, projects := state.Workload.Spec.Project, sets.New[string]()
-	for i := range state.Applications {
-		projects.Insert(state.Applications[i].Spec.Project)
+	last := ""
+	for _, live := range state.Applications {
+		if live.Spec.Project != last {
+			last = live.Spec.Project
+			projects.Insert(last)
+		}
 	}
 	for i := range state.Workload.Spec.AppsFrom {
 		projects.Insert(render.ListingProject(&state.Workload.Spec, i))

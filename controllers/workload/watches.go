@@ -39,11 +39,12 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	workloads := index.Finder{Cache: mgr.GetCache(), Blank: &v1alpha1.WorkloadAppList{}}
 	sameInstance := func(ctx context.Context, changed client.Object) []reconcile.Request {
 		if referrer, ok := changed.(index.Referrer); ok {
+			c.clusterLists.byInstance.Delete(referrer.Instance())
 			return workloads.Requests(ctx, index.ByInstance.Is(referrer.Instance()))
 		}
 		return nil
 	}
-	c.diagnoses.Limit = maxDiagnoses
+	c.diagnoses.Limit, c.clusterLists.watched = maxDiagnoses, true
 	wake := handler.EnqueueRequestsFromMapFunc
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	// Applications, projects and cluster Secrets are in a home, and are watched through the registry.
@@ -138,6 +139,7 @@ func (c *Controller) concerned(ctx context.Context, workloads index.Finder, even
 	switch {
 	// A new CRD may have a field that was refused.
 	case event.ChangesHome() || clusterSecret || anyonesProject || event.Kind == manifest.CRD:
+		c.clusterLists.byInstance.Delete(event.Home.Instance)
 		return workloads.Requests(ctx, index.ByInstance.Is(event.Home.Instance))
 	case event.Kind == argocd.ProjectKind:
 		return event.Owners(manifest.WorkloadOwner)

@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/argocd/home"
 	"github.com/argofleet/argofleet/internal/cluster/remote"
 	"github.com/argofleet/argofleet/internal/delivery"
@@ -71,6 +72,7 @@ type Controller struct {
 	notifications pool.Pool[string, *attempt]
 	turns         turns
 	pacer         pacer
+	clusterLists  clusterLists
 	// recordSets holds a recordSet for each WorkloadApp. The passes of those that depend on it use it too.
 	recordSets sync.Map
 	// memories holds a *memory for each WorkloadApp.
@@ -80,7 +82,11 @@ type Controller struct {
 // memory is what one pass of a WorkloadApp leaves for the next. Losing it only costs some work.
 // It needs no lock, since a resource has one pass at a time.
 type memory struct {
-	memo rollout.Memo
+	memo  rollout.Memo
+	cache delivery.Cache
+	// project is its own as it was last applied, and projectVersion the one that the cache had of it just before.
+	project        *argocd.Project
+	projectVersion string
 	// projects is what was last read of its projects, by name.
 	projects map[string]projectRules
 	// comparison is nil unless a change is being compared.

@@ -22,7 +22,9 @@ type Cache struct {
 	Work Work
 
 	// These hold for as long as the setting does.
-	setting   setting
+	setting setting
+	// clusters equal the setting's, and are the ones that all else points into.
+	clusters  []render.Cluster
 	renderer  *render.Renderer
 	selection render.Selection
 	stages    rollout.Stages
@@ -83,13 +85,13 @@ func (s *setting) holdsIn(state *State, now setting) bool {
 func (c *Cache) take(state *State) *Cache {
 	kept := *c
 	*c = Cache{}
-	if now := settingOf(state); kept.renderer == nil || !kept.setting.holdsIn(state, now) {
-		kept = Cache{setting: now, renderer: &render.Renderer{
+	now := settingOf(state)
+	if kept.renderer == nil || !kept.setting.holdsIn(state, now) {
+		kept = Cache{setting: now, clusters: now.clusters, renderer: &render.Renderer{
 			Home: state.Home, Workload: manifest.Key(state.Workload), Installed: state.Installed(),
 		}}
 	}
-	// What is kept points into these.
-	state.Clusters = kept.setting.clusters
+	state.Clusters, kept.setting.clusters = kept.clusters, now.clusters
 	kept.setting.listen(state)
 	kept.renderer.Installed.Schema, kept.renderer.Filled = state.Schema, 0
 	return &kept

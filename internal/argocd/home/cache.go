@@ -63,6 +63,7 @@ func open(e *entry, via access) (*Home, error) {
 		Mapper:                      via.mapper,
 		DefaultNamespaces:           map[string]cache.Config{e.namespace: {}},
 		DefaultTransform:            slim,
+		NewInformer:                 home.keepStore(toolscache.NewSharedIndexInformer),
 		ReaderFailOnMissingInformer: true,
 	}
 	// A cluster has many of these that are nothing to this instance.
@@ -161,7 +162,10 @@ func (r *Registry) watchArgoCD(ctx context.Context, home *Home) error {
 	}
 	// Other people's Applications are cached too. They may be an appOfApps' children, and
 	// only one watch shows a parent and its children in the order in which they changed.
-	return r.watch(ctx, home, &argocd.Application{}, manifest.Stub(argocd.ProjectKind, "", ""))
+	if err := r.watch(ctx, home, &argocd.Application{}, manifest.Stub(argocd.ProjectKind, "", "")); err != nil {
+		return err
+	}
+	return home.indexResolvers(ctx)
 }
 
 // Watch adds a kind to a home's cache, unless it has it. The error is a no-match if the cluster does not serve it.
@@ -269,5 +273,8 @@ func slim(cached any) (any, error) {
 	})
 	// The copy lets go of the memory of those that were deleted.
 	object.SetManagedFields(slices.Clone(applied))
+	if application, is := cached.(*argocd.Application); is && application.StoredSpec == "" {
+		application.Stamp = argocd.StampOf(application)
+	}
 	return cached, nil
 }

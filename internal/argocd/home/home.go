@@ -17,6 +17,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/discovery"
+	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,6 +54,8 @@ type Home struct {
 
 	instanceUID types.UID
 	cache       cache.Cache
+	// store is that of its informer of Applications. It is set before serving is.
+	store toolscache.Indexer
 	// synced is true once the built-in kinds are cached, and serving once Argo CD's are.
 	// crdsMissing is true once those have been looked for in vain.
 	synced      atomic.Bool

@@ -2,14 +2,16 @@ package rollout_test
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/delivery"
+	"github.com/argofleet/argofleet/internal/delivery/render"
 	"github.com/argofleet/argofleet/internal/delivery/rollout"
-	"github.com/argofleet/argofleet/internal/kube/names"
 	"github.com/argofleet/argofleet/test/deliverytest"
 )
 
@@ -66,12 +68,20 @@ func TestProgressFitsAnAnnotation(t *testing.T) {
 }
 
 func TestThePlacementsOfTheLargestFleetLeaveRoomInAnAnnotation(t *testing.T) {
-	placements := rollout.Placements{}
+	records := []rollout.Record{{Spec: &v1alpha1.WorkloadRolloutSpec{Number: 2}, Progress: "{}"}}
+	history := rollout.Open(nil, deliverytest.Fresh().Workload, "", nil, records, nil)
+	var clusters []render.Cluster
 	for i := range delivery.MaxApplications {
-		row := fmt.Sprintf("%0*d", names.HashLength+4, i)
-		placements[row] = map[string]rollout.Placement{"web": {Label: 2, NeedsSync: i%2 == 0}}
+		clusters = append(clusters, deliverytest.Cluster(fmt.Sprint("c", i)))
+		clusters[i].UID = "first"
 	}
-	if size := len(deliverytest.Encode(t, placements)); size > 220<<10 {
+	// No two neighbours agree, in the order in which they are stored.
+	id := func(cluster render.Cluster) string { return rollout.ClusterID(cluster.NamespacedName) }
+	slices.SortFunc(clusters, func(a, b render.Cluster) int { return strings.Compare(id(a), id(b)) })
+	for i := range clusters {
+		history.Placed(&clusters[i])["web"] = rollout.Placement{Rollout: history.Newest(), Label: 2, NeedsSync: i%2 == 0}
+	}
+	if size := len(history.Writes().Progress[0].Progress); size < 150<<10 || size > 220<<10 {
 		t.Errorf("they take %d bytes", size)
 	}
 }
