@@ -28,19 +28,13 @@ type drainList struct {
 
 // listDrained never fails, since a drain needs no right but to its ManagedCluster. It says what it cannot tell.
 func listDrained(ctx context.Context, s *session.Session, cluster *v1alpha1.ManagedCluster) string {
-	resources, err := fleet.ReadResources(ctx, s.Cluster, cluster.Namespace)
+	resources, err := readReaching(ctx, s, cluster)
 	if err != nil {
 		return ".\nWhat that is cannot be told: " + output.OneLine(err.Error())
 	}
-	workloads := resources.Reaching(manifest.Key(cluster))
-	for _, workload := range workloads {
-		if err := resources.ListTargets(ctx, s.Cluster, workload); err != nil {
-			return ".\nWhat that is cannot be told: " + output.OneLine(err.Error())
-		}
-	}
 	l := drainList{resources: resources, cluster: cluster}
 	l.others = maps.Clone(resources.Applications[cluster.Instance().Namespace])
-	for _, workload := range workloads {
+	for _, workload := range resources.Reaching(manifest.Key(cluster)) {
 		held := resources.Held(workload)
 		for _, target := range resources.Targets(workload, s.Clock.Now()) {
 			if target.Cluster == manifest.Key(cluster) && (target.Application != "" || target.Rollout != 0) {
@@ -49,6 +43,27 @@ func listDrained(ctx context.Context, s *session.Session, cluster *v1alpha1.Mana
 		}
 	}
 	return l.String()
+}
+
+// readReaching reads the WorkloadApps of all the instance's tenants, since one may use another's cluster.
+func readReaching(ctx context.Context, s *session.Session, cluster *v1alpha1.ManagedCluster) (*fleet.Resources, error) {
+	resources, err := fleet.ReadResources(ctx, s.Cluster, cluster.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	if instance := resources.Instances[cluster.Instance()]; instance != nil {
+		for _, tenant := range instance.Spec.Tenants {
+			if err := resources.ListPermitted(ctx, s.Cluster, tenant.Namespace); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, workload := range resources.Reaching(manifest.Key(cluster)) {
+		if err := resources.ListTargets(ctx, s.Cluster, workload); err != nil {
+			return nil, err
+		}
+	}
+	return resources, nil
 }
 
 func (l *drainList) add(workload *v1alpha1.WorkloadApp, target fleet.Target, held bool) {

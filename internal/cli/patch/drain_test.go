@@ -7,11 +7,14 @@ import (
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
+	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/test/clitest"
+	"github.com/argofleet/argofleet/test/deliverytest"
 )
 
 // application has no owner if workload is empty.
@@ -74,4 +77,26 @@ func TestReleasingAClusterOrAnApplicationNamesWhatComesBackThere(t *testing.T) {
 		shell.Run(Hold, argument).Ends(0)
 		shell.Run(Release, argument).Ends(0, "shop/web on prod: 1000000, of rollout 1; rollout 3 follows").Hides("dev", "shop/db")
 	}
+}
+
+func TestWithARemoteHomeADrainGoesByTheRollouts(t *testing.T) {
+	s := deliverytest.NewScript(t, "prod").Settle()
+	workload := s.Workload.DeepCopy()
+	workload.Spec.InstanceRef.Name = "main"
+	shell := clitest.New(t, clitest.Resource("ArgoCDInstance", "name: main", "home: {}", ""),
+		clitest.Resource("ManagedCluster", "name: prod", "instanceRef: {name: main}", ""))
+	objects := []client.Object{workload}
+	for _, record := range s.Records {
+		objects = append(objects, &v1alpha1.WorkloadRollout{Spec: *record.Spec, ObjectMeta: metav1.ObjectMeta{
+			Namespace: workload.Namespace, Name: record.Name, Labels: map[string]string{v1alpha1.LabelWorkload: workload.Name},
+			Annotations: map[string]string{v1alpha1.AnnotationProgress: record.Progress},
+		}})
+	}
+	for _, object := range objects {
+		object.SetResourceVersion("")
+		if err := shell.Cluster.Create(t.Context(), object); err != nil {
+			t.Fatal(err)
+		}
+	}
+	shell.Run(Drain, "prod --dry-run").Ends(0, "It deletes:\n  platform/dns", "\n  platform/web").Hides("(Application")
 }
