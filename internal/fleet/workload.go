@@ -12,7 +12,7 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
-// workloadNode has the newest rollout, the stages, the holds, the apps and the warnings for its children, in that order.
+// workloadNode has the newest rollout, stages, holds, apps and warnings for its children, in that order.
 func workloadNode(workload *v1alpha1.WorkloadApp) *Node {
 	node, report := NodeOf(Workload, workload), &workload.Status
 	// listed is true when status.blocked holds the cause of the condition.

@@ -42,7 +42,8 @@ func drain(resource client.Object, undo bool) (step, error) {
 		effect += ", once you release it"
 	}
 	details := func(ctx context.Context, s *session.Session) string { return listDrained(ctx, s, cluster) }
-	return step{effect: effect, patch: setDrain(true), destructive: true, details: details}, session.CheckActive(cluster)
+	planned := step{effect: effect, patch: setDrain(true), destructive: true, details: details}
+	return planned, session.CheckActive(cluster)
 }
 
 func setDrain(value any) session.MergePatch {

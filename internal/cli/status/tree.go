@@ -57,7 +57,8 @@ func (t tree) align(text *strings.Builder, rows []row) {
 	}
 	if t.wide && len(rows) > 0 {
 		heading := []string{"NAME", "STATUS", "STAGE", "ROLLOUT", "REVISION", "APPLICATION", "MESSAGE"}
-		table, rows = slices.Insert(table, 0, heading), slices.Insert(rows, 0, row{Node: &fleet.Node{State: fleet.Unknown}})
+		plain := row{Node: &fleet.Node{State: fleet.Unknown}}
+		table, rows = slices.Insert(table, 0, heading), slices.Insert(rows, 0, plain)
 	}
 	widths := map[int]int{}
 	for _, cells := range table {
