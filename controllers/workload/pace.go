@@ -30,12 +30,14 @@ type pacer struct {
 // batch is what a WorkloadApp's last plan allows, and what has happened since its last pass began.
 type batch struct {
 	delivery.Batch
-	// ready holds the cluster of each Application that has become ready while the pass was planning.
-	ready    []types.NamespacedName
-	planning bool
+	// While the pass is planning, changed notes any routine change, and ready the cluster of each Application that is.
+	planning, changed bool
+	ready             []types.NamespacedName
 	// due is true once something has happened that may call for a write.
 	due bool
 }
+
+func (b *batch) open() bool { return b.Size > 0 && !b.due }
 
 // count takes in an Application that has become ready.
 func (b *batch) count(cluster types.NamespacedName) {
@@ -66,7 +68,7 @@ func (p *pacer) begin(key types.NamespacedName) {
 		p.batches[key] = &batch{}
 	}
 	b := p.batches[key]
-	b.ready, b.planning, b.due = nil, true, false
+	b.planning, b.changed, b.due = true, false, false
 }
 
 // planned judges by a new plan what has happened while that was made. Only its first call after begin counts.
@@ -81,8 +83,11 @@ func (p *pacer) planned(key types.NamespacedName, allowed delivery.Batch) {
 	for _, cluster := range b.ready {
 		b.count(cluster)
 	}
-	if b.ready = nil; b.due {
-		p.queue.Add(reconcile.Request{NamespacedName: key})
+	b.ready = nil
+	if request := (reconcile.Request{NamespacedName: key}); b.changed && b.open() {
+		p.queue.AddAfter(request, batchTime)
+	} else if b.changed {
+		p.queue.Add(request)
 	}
 }
 
@@ -123,9 +128,13 @@ func (p *pacer) putOff(owner reconcile.Request, requests []reconcile.Request, no
 	if b == nil {
 		return requests
 	}
-	if note(b); b.due || len(b.Clusters) == 0 {
+	switch note(b); {
+	case b.planning && !b.due:
+		b.changed = true
+	case b.open():
+		p.queue.AddAfter(owner, batchTime)
+	default:
 		return requests
 	}
-	p.queue.AddAfter(owner, batchTime)
 	return slices.DeleteFunc(requests, func(request reconcile.Request) bool { return request == owner })
 }

@@ -12,13 +12,13 @@ import (
 	"github.com/argofleet/argofleet/internal/delivery/render"
 )
 
-// minBatch keeps small rollouts, whose passes cost little, from waiting for anything.
-const minBatch = 16
+// minUnready keeps small rollouts, whose passes cost little, from waiting for anything.
+const minUnready = 16
 
 // Batch says how much of Argo CD's progress one later pass can take in together, because nothing follows from it.
 // A stage of 9,000 Applications would otherwise be planned again for each of them, to learn that it has not passed.
 type Batch struct {
-	// Size is how many Applications have to become ready before any stage can be. With zero, there is no batch.
+	// Size is how many Applications have to become ready before anything follows. With zero, there is no batch.
 	Size int
 	// Clusters are those on which nothing waits for an Application. On any other, each one counts.
 	Clusters sets.Set[types.NamespacedName]
@@ -26,14 +26,14 @@ type Batch struct {
 
 // batch goes by the report, which has an entry for each target that is on its way, or waits on its cluster.
 func (p *pass) batch() Batch {
-	if len(p.Blocked) < minBatch {
+	if len(p.Blocked) < minUnready {
 		return Batch{}
 	}
 	progressing, waiting := map[string]int{}, sets.New[string]()
 	for i := range p.Blocked {
 		switch blocked := &p.Blocked[i]; blocked.Reason {
 		case v1alpha1.ReasonWaitingForTurn:
-			return Batch{}
+			return Batch{Size: 1}
 		case v1alpha1.ReasonProgressing:
 			progressing[blocked.Cluster]++
 		default:
@@ -55,8 +55,8 @@ func (p *pass) batch() Batch {
 			batch.Size = min(batch.Size, leastToPass(counts, int(stage.MaxUnavailable)))
 		}
 	}
-	if batch.Size < minBatch || len(batch.Clusters) == 0 {
-		return Batch{}
+	if len(batch.Clusters) == 0 {
+		return Batch{Size: 1}
 	}
 	return batch
 }

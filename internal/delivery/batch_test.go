@@ -25,7 +25,7 @@ func TestACommitCostsTwoWritesAnApplicationAndLittleElseHoweverManyThereAre(t *t
 		if got, want := [3]int{l.Specs, l.OtherWrites, l.Rendered}, [3]int{apps * clusters, apps * clusters, 2 * apps}; got != want {
 			t.Errorf("on %d clusters, the specs, other writes and renderings are %v, want %v", clusters, got, want)
 		}
-		if seconds := int(l.Now.Sub(began).Seconds()); l.Passes > 2*seconds || l.RecordWrites > seconds {
+		if seconds := int(l.Now.Sub(began).Seconds()); l.Passes > seconds+10 || l.RecordWrites > seconds {
 			t.Errorf("on %d clusters, %d seconds take %+v", clusters, seconds, l.Work)
 		}
 	}
@@ -67,12 +67,12 @@ func TestNothingFollowsFromLessThanABatch(t *testing.T) {
 	}{
 		"all must be ready":   {func(*deliverytest.Script) {}, 30},
 		"two may lag":         {func(s *deliverytest.Script) { s.Spec.Rollout.Stages[0].MaxUnavailable = 2 }, 24},
-		"most may lag":        {func(s *deliverytest.Script) { s.Spec.Rollout.Stages[0].MaxUnavailable = 11 }, 0},
-		"clusters take turns": {func(s *deliverytest.Script) { s.Spec.Rollout.MaxConcurrent = 11 }, 0},
+		"most may lag":        {func(s *deliverytest.Script) { s.Spec.Rollout.Stages[0].MaxUnavailable = 11 }, 2},
+		"clusters take turns": {func(s *deliverytest.Script) { s.Spec.Rollout.MaxConcurrent = 11 }, 1},
 		"an app waits on three": {func(s *deliverytest.Script) {
 			s.Spec.Apps[2].DependsOn, s.Spec.Apps[2].Clusters.Names = []string{"dns"}, []string{"c0", "c1", "c2"}
 		}, 18},
-		"an app waits on all": {func(s *deliverytest.Script) { s.Spec.Apps[1].DependsOn = []string{"dns"} }, 0},
+		"an app waits on all": {func(s *deliverytest.Script) { s.Spec.Apps[1].DependsOn = []string{"dns"} }, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := underWay(t, test.prepare)
@@ -82,10 +82,10 @@ func TestNothingFollowsFromLessThanABatch(t *testing.T) {
 			places := deliverytest.Places(covered)
 			// The clusters with the fewest apps come first, which is the quickest way to pass.
 			slices.SortStableFunc(places, func(a, b string) int { return number(b) - number(a) })
-			s.Green(places[:max(batch.Size-1, 0)]...)
+			s.Green(places[:batch.Size-1]...)
 			s.Pass()
 			s.Expect("the transitions", s.Transitions, nil)
-			if batch.Size > 0 && len(batch.Clusters) == 12 {
+			if len(batch.Clusters) == 12 {
 				s.Green(places[batch.Size-1])
 				s.Pass("update prod/dns", "update prod/web")
 			}

@@ -120,7 +120,7 @@ func (r *replier) undoMidway(stages [3][]argocd.Application, commit int) (second
 		newest = max(newest, record.GetName())
 	}
 	asked := time.Now()
-	r.home.Apply(rig.Resource(rig.DecisionKind.Kind, "name: undo", "action: Undo, rollout: "+newest))
+	r.home.Apply(rig.Resource(rig.DecisionKind.Kind, "name: undo", fmt.Sprintf("action: Undo, rollout: %s, by: %q", newest, lab.AdminUser)))
 	decided := time.Now()
 	r.awaitHealthy(back, restored)
 	rig.Must(r, r.Operator.Stop())

@@ -51,7 +51,11 @@ func BenchmarkAHundredRolloutsInMemory(b *testing.B) {
 		}
 	}
 	size := fmt.Sprintf("%d WorkloadApps, %d clusters", len(workloads), len(clusters))
-	const hub = "KubeFleet's own figure, on a real hub at full size"
-	report(b, row{work: "Rollouts at once, in memory", size: size, figure: seconds, unit: "s", baseline: 240, against: hub}, atMost(240))
-	report(b, row{work: "Memory during those", size: size, figure: peak, unit: "MiB", baseline: 16 << 10, against: hub}, atMost(2<<10))
+	took, held := row{work: "Rollouts at once, in memory", size: size, figure: seconds, unit: "s"}, row{work: "Memory during those", size: size, figure: peak / 1024, unit: "GiB"}
+	if fullSize {
+		const hub = "KubeFleet's report, on a real hub"
+		took.baseline, took.against, held.baseline, held.against = 240, hub, 16, hub
+	}
+	report(b, took, atMost(240))
+	report(b, held, atMost(2))
 }

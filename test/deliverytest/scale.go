@@ -62,7 +62,7 @@ func NewLarge(t testing.TB, name string, clusters []render.Cluster, apps int) *L
 		positions: map[string]int{}, due: map[int64][]int{}, woken: true,
 	}
 	spec := &l.Workload.Spec
-	l.Workload.Name, l.Clusters, spec.Apps = name, clusters, nil
+	l.Workload.Name, l.Clusters, l.Cache, spec.Apps = name, clusters, &delivery.Cache{}, nil
 	for i := range apps {
 		app := fmt.Sprint(name, "-", i)
 		spec.Apps = append(spec.Apps, v1alpha1.App{Name: app, Source: &v1alpha1.Source{RepoURL: "https://git/all", Path: app}})
@@ -116,6 +116,7 @@ func (l *Large) edit(position int, change func(*argocd.Application)) {
 	change(live)
 	version, _ := strconv.Atoi(live.ResourceVersion)
 	live.ResourceVersion, l.Applications[position] = strconv.Itoa(version+1), live
+	live.Stamp = argocd.StampOf(live)
 }
 
 func (l *Large) reply(position int) {
@@ -133,7 +134,10 @@ func (l *Large) reply(position int) {
 
 // pass is followed by the next within the second only if it has no Batch, as in the controller.
 func (l *Large) pass() {
-	l.Plan = Next(l, l.State)
+	var err error
+	if l.Plan, err = delivery.Next(l.State); err != nil {
+		l.Fatal(err)
+	}
 	records, applications, rest := &l.Plan.Rollouts, slices.Clone(l.Applications), *l.Plan.Plan
 	l.Passes, l.Work.Transitions = l.Passes+1, l.Work.Transitions+len(l.Plan.Transitions)
 	l.RecordWrites += len(records.Create) + len(records.Progress) + len(records.Status)
