@@ -2,6 +2,7 @@ package argocd
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -59,7 +60,8 @@ func Judge(app *Application) Verdict {
 
 // Same compares parts of Applications by meaning: an empty list equals none.
 func Same[T any](a, b T) bool {
-	return equality.Semantic.DeepEqual(a, b)
+	// Nearly all that are the same are so to the letter, which is several times quicker to tell.
+	return reflect.DeepEqual(&a, &b) || equality.Semantic.DeepEqual(&a, &b)
 }
 
 // DeletionError returns why Argo CD cannot finish deleting an Application, or nothing.

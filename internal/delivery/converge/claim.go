@@ -21,23 +21,34 @@ import (
 // It passes over the clusters that are still as the last pass left them. What that has left may be nil.
 func (f *Fleet) LayOut(applications []*argocd.Application, last *Settled) {
 	f.key, f.approvals = manifest.Key(f.Workload), adoption.ApprovalsOf(f.Workload)
-	count := 0
-	for _, stage := range f.History.Stages {
-		count += len(stage.Clusters)
+	f.listClusters(last)
+	awake, others := f.clusters, applications
+	if last != nil {
+		awake, others = f.rest(applications)
 	}
-	all := make([]cluster, count)
-	f.clusters, f.byKey = make([]*cluster, 0, count), make(map[types.NamespacedName]*cluster, count)
+	f.History.BeforeRevising = func() { f.wakeUnless(func(*cluster) bool { return false }) }
+	f.layOut(awake, others)
+	f.refuseTooManyAdoptions()
+}
+
+// listClusters puts them in the order of the stages, unless the last pass has done so.
+func (f *Fleet) listClusters(last *Settled) {
+	if last != nil {
+		f.Settled = *last
+	} else {
+		f.byKey = map[types.NamespacedName]*cluster{}
+	}
+	position := 0
 	for _, stage := range f.History.Stages {
 		for _, selected := range stage.Clusters {
-			c := &all[len(f.clusters)]
-			c.Cluster, c.name, c.stage = selected, render.Describe(selected.NamespacedName, f.key.Namespace), stage
-			f.clusters, f.byKey[c.NamespacedName] = append(f.clusters, c), c
+			if last == nil {
+				c := &cluster{Cluster: selected, name: render.Describe(selected.NamespacedName, f.key.Namespace)}
+				f.clusters, f.byKey[c.NamespacedName] = append(f.clusters, c), c
+			}
+			f.clusters[position].stage = stage
+			position++
 		}
 	}
-	others := f.rest(last, applications)
-	f.History.BeforeRevising = func() { f.wakeUnless(func(*cluster) bool { return false }) }
-	f.layOut(slices.DeleteFunc(slices.Clone(f.clusters), func(c *cluster) bool { return c.rests }), others)
-	f.refuseTooManyAdoptions()
 }
 
 // layOut takes some clusters, and the Applications that may be theirs.

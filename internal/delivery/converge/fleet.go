@@ -57,9 +57,8 @@ type Fleet struct {
 
 	key       types.NamespacedName
 	approvals adoption.Approvals
-	// clusters are in the order of the stages.
-	clusters []*cluster
-	byKey    map[types.NamespacedName]*cluster
+	// Settled has its clusters.
+	Settled
 	// unclaimed holds the Applications that belong to no target.
 	unclaimed []*argocd.Application
 	pruner    *prune.Pruner
@@ -74,7 +73,6 @@ type Fleet struct {
 	all, laidOut []*argocd.Application
 	byStamp      map[uint64][]*argocd.Application
 	lastSettled  *settled
-	project      *builtProject
 }
 
 // cluster is one that is selected.

@@ -19,9 +19,12 @@ import (
 
 // Settled is what a Fleet leaves to that of the next pass. It holds only if that pass's History has resumed.
 type Settled struct {
-	// clusters are in the order of the Fleet's. One that is not settled is nil.
-	clusters []*settled
+	// clusters are in the order of the stages.
+	clusters []*cluster
+	byKey    map[types.NamespacedName]*cluster
 	project  *builtProject
+	// stamps are those of all Applications, in the order in which the pass got them.
+	stamps []argocd.Stamp
 }
 
 // settled is what a pass has found of one cluster.
@@ -50,49 +53,46 @@ type warning struct {
 
 // Busy counts the clusters that are not settled, or that have a rollout coming.
 func (s *Settled) Busy() (count int) {
-	for _, one := range s.clusters {
-		if one == nil || len(one.behind) > 0 {
+	for _, c := range s.clusters {
+		if c.settled == nil || len(c.settled.behind) > 0 {
 			count++
 		}
 	}
 	return count
 }
 
-// Leave follows all planning.
+// Leave follows all planning. It lets go of the targets, and with them of the Applications.
 func (f *Fleet) Leave() *Settled {
-	left := &Settled{clusters: make([]*settled, len(f.clusters)), project: f.project}
-	for i, c := range f.clusters {
-		left.clusters[i] = c.settled
+	for _, c := range f.clusters {
+		*c = cluster{Cluster: c.Cluster, name: c.name, settled: c.settled}
 	}
-	return left
+	return new(f.Settled)
 }
 
-// rest lets the clusters rest that were settled, and have the same Applications. It returns the other Applications.
-func (f *Fleet) rest(last *Settled, applications []*argocd.Application) (others []*argocd.Application) {
-	if last == nil {
-		return applications
-	}
-	f.project, f.all = last.project, applications
-	stamps := make(map[uint64]uint64, len(f.clusters))
+// rest lets the clusters rest that were settled, and have the same Applications. It returns all others of both.
+func (f *Fleet) rest(applications []*argocd.Application) (awake []*cluster, others []*argocd.Application) {
+	// Fetching them from memory is most of a pass over a large fleet, and quickest in a loop that does nothing else.
+	f.all, f.stamps = applications, slices.Grow(f.stamps[:0], len(applications))
 	for _, live := range applications {
-		stamp := live.Stamped()
-		stamps[stamp.Cluster] += stamp.Content
+		f.stamps = append(f.stamps, live.Stamped())
 	}
-	for i, s := range last.clusters {
-		if s != nil && stamps[s.stamp] == s.content {
-			f.clusters[i].settled, f.clusters[i].rests = s, true
-			delete(stamps, s.stamp)
+	unexplained := make(map[uint64]uint64, len(f.clusters))
+	for _, stamp := range f.stamps {
+		unexplained[stamp.Cluster] += stamp.Content
+	}
+	for _, c := range f.clusters {
+		if c.rests = c.settled != nil && unexplained[c.settled.stamp] == c.settled.content; c.rests {
+			delete(unexplained, c.settled.stamp)
+		} else {
+			c.settled, awake = nil, append(awake, c)
 		}
 	}
-	if len(stamps) == 0 {
-		return nil
-	}
-	for _, live := range applications {
-		if _, differs := stamps[live.Stamped().Cluster]; differs {
-			others = append(others, live)
+	for i, stamp := range f.stamps {
+		if _, differs := unexplained[stamp.Cluster]; differs {
+			others = append(others, applications[i])
 		}
 	}
-	return others
+	return awake, others
 }
 
 // awake returns a selected cluster with its targets.
@@ -108,9 +108,8 @@ func (f *Fleet) wake(c *cluster) {
 	}
 	if f.byStamp == nil {
 		f.byStamp = make(map[uint64][]*argocd.Application, len(f.clusters))
-		for _, live := range f.all {
-			stamp := live.Stamped().Cluster
-			f.byStamp[stamp] = append(f.byStamp[stamp], live)
+		for i, stamp := range f.stamps {
+			f.byStamp[stamp.Cluster] = append(f.byStamp[stamp.Cluster], f.all[i])
 		}
 	}
 	its := f.byStamp[c.settled.stamp]
@@ -146,7 +145,8 @@ func (f *Fleet) settle(c *cluster, ready int32) {
 		for _, cause := range f.Assessor.Warnings(t.live) {
 			s.warnings = append(s.warnings, warning{t.app, cause})
 		}
-		for _, one := range slices.Concat(t.live.Spec.AllSources(), f.desired(t, f.History.Asked).App.Spec.AllSources()) {
+		asked := f.desired(t, f.History.Asked).App
+		for _, one := range slices.Concat(t.live.Spec.AllSources(), asked.Spec.AllSources()) {
 			if !slices.Contains(s.repositories, one.RepoURL) {
 				s.repositories = append(s.repositories, one.RepoURL)
 			}
