@@ -14,5 +14,7 @@
 // at some time, or a watch brings one. So a commit reaches production over many passes, each of which starts again
 // from what is stored. migrate makes rollouts of what the first storage format left.
 //
+// A Cache lets a pass skip the clusters that nothing has happened to. It changes no Result.
+//
 // It and its packages may import api, argocd, diagnose and the pure parts of kube. They do no I/O, and read no clock.
 package delivery

@@ -4,6 +4,7 @@
 // A pass calls LayOut first (claim.go). Package rollout then asks how the clusters are doing (observe.go), and gives
 // each stage its rollout. Converge (converge.go) makes one choice for each target. What a target may wait for is in
 // order.go, and how its Application is written in writes.go. So no write here asks a gate: the stage has done that.
+// A cluster that is as the last pass left it has no targets in all this (settled.go).
 //
 // It may import api, argocd, diagnose, kube/manifest, kube/names, and all packages of delivery but migrate.
 package converge

@@ -3,6 +3,8 @@ package converge
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery/plan"
 	"github.com/argofleet/argofleet/internal/delivery/render"
