@@ -55,6 +55,10 @@ func open(e *entry, via access) (*Home, error) {
 		Claims: claims.New(via.live, e.namespace, clock.RealClock{}),
 		access: via, instanceUID: e.uid, crdChanged: make(chan struct{}, 1),
 	}
+	applications, err := newApplicationSource(via, e.namespace)
+	if err != nil {
+		return nil, err
+	}
 	own := cache.ByObject{Label: labels.SelectorFromSet(manifest.InstanceOwner.Labels(instance))}
 	argoCDs := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{"app.kubernetes.io/part-of": "argocd"})}
 	options := cache.Options{
@@ -63,7 +67,7 @@ func open(e *entry, via access) (*Home, error) {
 		Mapper:                      via.mapper,
 		DefaultNamespaces:           map[string]cache.Config{e.namespace: {}},
 		DefaultTransform:            slim,
-		NewInformer:                 home.keepStore(toolscache.NewSharedIndexInformer),
+		NewInformer:                 home.keepStore(applications.newInformer),
 		ReaderFailOnMissingInformer: true,
 	}
 	// A cluster has many of these that are nothing to this instance.
@@ -73,7 +77,6 @@ func open(e *entry, via access) (*Home, error) {
 		manifest.Stub(manifest.Pod, "", ""):                own,
 		manifest.Stub(manifest.CRD, "", ""):                argoCDs,
 	}
-	var err error
 	if home.cache, err = cache.New(via.config, options); err != nil {
 		return nil, fmt.Errorf("making the cache of %s: %w", instance, err)
 	}
@@ -260,6 +263,7 @@ func slim(cached any) (any, error) {
 	var annotations map[string]string
 	if application, is := cached.(*argocd.Application); is {
 		annotations = argocd.GivenMetadata(application).Annotations
+		shareSources(application)
 	}
 	for key, value := range object.GetAnnotations() {
 		ours := strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/")
