@@ -126,3 +126,15 @@ func TestOnlyADiscoveredClustersReachabilityStartsAPass(t *testing.T) {
 		t.Error("a hand-written cluster's reachability matters")
 	}
 }
+
+func TestAClusterMadeByHandWakesOnlyAnInstanceWithRules(t *testing.T) {
+	w := newWorld(t, v1alpha1.ReasonSucceeded, metav1.ConditionTrue)
+	byHand := w.cluster.DeepCopy()
+	byHand.Labels = nil
+	withRules := w.concerns(t.Context(), byHand)
+	w.instance.Spec.Discovery = nil
+	w.must(w.Live.Update(t.Context(), w.instance))
+	if got := fmt.Sprint(withRules, w.concerns(t.Context(), byHand), w.concerns(t.Context(), w.cluster)); got != "true false true" {
+		t.Errorf("with rules, without, and for a discovered cluster without: %s", got)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -28,6 +30,8 @@ import (
 // discoversIn indexes instances by the namespaces that their rules look in.
 const discoversIn index.Field = "discoversIn"
 
+const gathering = 200 * time.Millisecond
+
 // SetupWithManager adds the controller and its watches.
 func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
 	blank := &v1alpha1.ArgoCDInstance{}
@@ -35,9 +39,9 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		return err
 	}
 	instances := index.Finder{Cache: mgr.GetCache(), Blank: &v1alpha1.ArgoCDInstanceList{}}
-	looking := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []reconcile.Request {
+	looking := gathered(func(ctx context.Context, changed client.Object) []reconcile.Request {
 		requests := instances.Requests(ctx, discoversIn.Is(types.NamespacedName{Name: changed.GetNamespace()}))
-		if cluster, isCluster := changed.(*v1alpha1.ManagedCluster); isCluster {
+		if cluster, isCluster := changed.(*v1alpha1.ManagedCluster); isCluster && c.concerns(ctx, cluster) {
 			requests = append(requests, reconcile.Request{NamespacedName: cluster.Instance()})
 		}
 		return requests
@@ -48,6 +52,31 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		Watches(&v1alpha1.ManagedCluster{}, looking, builder.WithPredicates(index.Changes(mattersToDiscovery))).
 		WatchesRawSource(source.Func(c.takeQueue)).
 		Complete(c)
+}
+
+// concerns is false of a cluster that a person made, for an instance with no rules. New rules bring their own pass.
+func (c *Controller) concerns(ctx context.Context, cluster *v1alpha1.ManagedCluster) bool {
+	var instance v1alpha1.ArgoCDInstance
+	err := c.Cache.Get(ctx, cluster.Instance(), &instance, client.UnsafeDisableDeepCopy)
+	_, discovered := manifest.DiscoveryOwner.Of(cluster)
+	return discovered || err != nil || len(instance.Spec.Discovery) > 0
+}
+
+// gathered lets one pass, which looks at the whole fleet, serve all the changes of a moment.
+func gathered(concerned handler.MapFunc) handler.EventHandler {
+	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+	wake := func(ctx context.Context, to queue, changed ...client.Object) {
+		for _, object := range changed {
+			for _, request := range concerned(ctx, object) {
+				to.AddAfter(request, gathering)
+			}
+		}
+	}
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, to queue) { wake(ctx, to, e.Object) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, to queue) { wake(ctx, to, e.ObjectOld, e.ObjectNew) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, to queue) { wake(ctx, to, e.Object) },
+	}
 }
 
 // takeQueue is a source whose events come from the watchers that passes start. They end with the controller.
