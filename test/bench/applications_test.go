@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -74,8 +75,13 @@ func BenchmarkCreatingApplications(b *testing.B) {
 	f := newFleet(b)
 	f.grow(scaled(200))
 	size := fmt.Sprintf("%d clusters × %d apps", f.clusters, apps)
-	ours, memory := f.deliver(apps), residentMiB(b, f.Operator.PID())
-	report(b, row{work: "Creating Applications", size: size, figure: ours, unit: "s", baseline: f.createBare(), against: "bare creates"}, timesBaseline(1.1))
+	var ours float64
+	cpu, memory := f.cpuDuring(func() { ours = f.deliver(apps) }), residentMiB(b, f.Operator.PID())
+	before := cpuSeconds(b, os.Getpid())
+	bare := f.createBare()
+	bareCPU := cpuSeconds(b, os.Getpid()) - before
+	report(b, row{work: "Creating Applications", size: size, figure: ours, unit: "s", baseline: bare, against: "bare creates"}, timesBaseline(1.1))
+	report(b, row{work: "Creating Applications: CPU, until idle", size: size, figure: cpu, unit: "s", baseline: bareCPU, against: "the bare client"})
 	peer, peerMemory := f.deliverByPeer(apps)
 	report(b, row{work: "The same, beside the peer", size: size, figure: ours, unit: "s", baseline: peer, against: "ApplicationSet"})
 	report(b, row{work: "Memory with those, and no status", size: size, figure: memory, unit: "MiB", baseline: peerMemory, against: "ApplicationSet"}, atMost(100))

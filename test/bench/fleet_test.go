@@ -30,7 +30,7 @@ type fleet struct {
 	token    string
 	clusters int
 	// grown is what the last call of grow took.
-	grown struct{ clusters, seconds, cpu float64 }
+	grown struct{ clusters, seconds, cpu, peak float64 }
 }
 
 var (
@@ -62,6 +62,7 @@ func sharedFleet(b *testing.B) *fleet {
 	f.restart()
 	if f.clusters < scaled(1000) {
 		f.grow(scaled(1000))
+		f.restart()
 	}
 	return f
 }
@@ -133,6 +134,7 @@ func (f *fleet) grow(to int) {
 		f.awaitIdle()
 	})
 	f.grown.clusters, f.clusters = float64(to-f.clusters), to
+	f.grown.peak = memoryMiB(f.B, f.Operator.PID(), "VmHWM")
 	f.home.AwaitPause(6 * time.Second)
 }
 

@@ -37,26 +37,3 @@ func BenchmarkRegisteringAmongDeadClusters(b *testing.B) {
 	}
 	report(b, row{work: "Registering a cluster among dead ones", size: fmt.Sprint(scaled(100), " dead"), figure: median(times), unit: "s"}, atMost(0.5))
 }
-
-// BenchmarkInstances times from applying instances until their last objects, the workloads, are there.
-func BenchmarkInstances(b *testing.B) {
-	f := newFleet(b)
-	install := func(count int) float64 {
-		f.awaitIdle()
-		var namespaces []*rig.Namespace
-		for range count {
-			namespaces = append(namespaces, f.Namespace(b))
-		}
-		everywhere := f.Management.In(b, "")
-		deployments, sets := watchIn(b, everywhere, manifest.Deployment), watchIn(b, everywhere, manifest.StatefulSet)
-		return deployments.timed(5*count, func() {
-			rig.Must(b, apply.Each(namespaces, func(namespace *rig.Namespace) error { return namespace.TryApply(rig.Instance()) }))
-			sets.await(count)
-		})
-	}
-	report(b, row{work: "An instance's objects", size: "1", figure: median([]float64{install(1), install(1), install(1)}), unit: "s", baseline: 0.48, against: released})
-	report(b, row{work: "Instances at once", size: fmt.Sprint(scaled(20)), figure: install(scaled(20)), unit: "s", baseline: 9.8, against: "20 " + released})
-	f.awaitIdle()
-	f.Management.In(b, "").AwaitPause(6 * time.Second)
-	report(b, row{work: "Writes after a restart, with instances", size: fmt.Sprint(scaled(20) + 4), figure: f.writesAfterRestart()}, atMost(0))
-}

@@ -60,12 +60,25 @@ func TestEachEmbeddedReleaseInstallsAndSettles(t *testing.T) {
 			rig.Equal(t, "Dex existing", home.Exists(manifest.Deployment, "argocd-dex-server"), false)
 			home.AwaitEvent("main", v1alpha1.EventChanged, "created")
 			checkSecretsCameBeforeAnyWorkload(t, home)
+			checkEachObjectWasWrittenOnce(t, home)
 
 			stillSilent := home.Settle()
 			home.Patch(rig.InstanceKind, "main", "metadata: {labels: {poke: once}}")
 			stillSilent()
 		})
 	}
+}
+
+func checkEachObjectWasWrittenOnce(t *testing.T, home *rig.Namespace) {
+	t.Helper()
+	written := map[string]bool{}
+	for _, write := range shared.Management.Writes(t, home.Name) {
+		if object := write.Resource + "/" + write.Name; !write.DryRun && write.Verb == "patch" && write.Group != v1alpha1.GroupVersion.Group {
+			rig.Equal(t, "a second write of "+object, written[object], false)
+			written[object] = true
+		}
+	}
+	rig.Equal(t, "over 40 objects being written", len(written) > 40, true)
 }
 
 func checkSecretsCameBeforeAnyWorkload(t *testing.T, home *rig.Namespace) {

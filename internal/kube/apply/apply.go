@@ -14,6 +14,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -44,6 +45,31 @@ type Applier struct {
 
 	// Changed, if set, hears of each write. It may be called concurrently.
 	Changed func(verb, object string)
+
+	// rehearsed holds a comparison for each object that Rehearse has seen and Apply has not.
+	rehearsed *sync.Map
+}
+
+// comparison is an object's intent, and whether the cache shows that there is nothing to do.
+type comparison struct {
+	intent *unstructured.Unstructured
+	cached bool
+}
+
+// compare costs more than all else in a settled pass, and so is done once for an object that is rehearsed.
+func (a *Applier) compare(ctx context.Context, object manifest.Object) (comparison, error) {
+	if a.rehearsed != nil {
+		earlier, _ := a.rehearsed.LoadAndDelete(object)
+		if compared, found := earlier.(comparison); found {
+			return compared, nil
+		}
+	}
+	intent, err := a.intent(object)
+	if err != nil {
+		return comparison{}, err
+	}
+	cached := a.cached(ctx, object)
+	return comparison{intent, cached != nil && a.upToDate(intent, cached)}, nil
 }
 
 // Apply makes the objects as given, in no particular order. An object's
@@ -77,16 +103,12 @@ func (a *Applier) Create(ctx context.Context, object manifest.Object) error {
 
 // applyOne asks the cache, then the API server, and writes only if neither shows the object to be up to date.
 func (a *Applier) applyOne(ctx context.Context, object manifest.Object) error {
-	intent, err := a.intent(object)
-	if err != nil {
+	compared, err := a.compare(ctx, object)
+	// The cache has no values, so it cannot show that a Secret is right.
+	if _, isSecret := object.(*corev1.Secret); err != nil || (compared.cached && !isSecret) {
 		return err
 	}
-	// The cache has no values, so it cannot show that a Secret is right.
-	if _, isSecret := object.(*corev1.Secret); !isSecret {
-		if cached := a.cached(ctx, object); cached != nil && a.upToDate(intent, cached) {
-			return nil
-		}
-	}
+	intent := compared.intent
 	live, err := a.readOwn(ctx, object)
 	if err != nil {
 		return err

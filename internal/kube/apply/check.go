@@ -1,9 +1,11 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -33,19 +35,22 @@ func (a *Applier) Check(ctx context.Context, objects ...manifest.Object) error {
 
 // Rehearse lets a caller refuse before anything is half applied. It tries what would
 // change in a dry run, and returns a *ForeignError or an *InvalidError for what would fail.
+// Apply then sends what was tried, so the objects must not be edited in between.
 func (a *Applier) Rehearse(ctx context.Context, objects ...manifest.Object) error {
+	a.rehearsed = cmp.Or(a.rehearsed, &sync.Map{})
 	return Each(objects, func(object manifest.Object) error {
-		intent, err := a.intent(object)
+		compared, err := a.compare(ctx, object)
 		if err != nil {
 			return err
 		}
-		if cached := a.cached(ctx, object); cached != nil && a.upToDate(intent, cached) {
+		if a.rehearsed.Store(object, compared); compared.cached {
 			return nil
 		}
+		intent := compared.intent
 		if live, err := a.readOwn(ctx, object); err != nil || (live != nil && a.upToDate(intent, live)) {
 			return err
 		}
-		switch err := a.send(ctx, intent, client.DryRunAll); {
+		switch err := a.send(ctx, intent.DeepCopy(), client.DryRunAll); {
 		case err == nil || GetsAround(err, intent):
 			return nil
 		case invalid(err):
