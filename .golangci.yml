@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 20m
-  build-tags: [pods, promtool, upgrade]
+  build-tags: [browser, pods, promtool, upgrade]
 linters:
   default: standard
   enable: [bodyclose, depguard, errorlint, funlen, gocritic, lll, misspell, nilerr, noctx, revive, unconvert, unparam]

@@ -43,7 +43,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 .PHONY: demo
-demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running
+demo: ## Run the whole story on two local clusters; KEEP=1 leaves them running, with the dashboard
 	@$(MAKE) --no-print-directory tools
 	@echo "Building the operator and the plugin (about 3 minutes the first time)."
 	@$(MAKE) --no-print-directory --silent embed
@@ -85,6 +85,11 @@ faults: tools build ## Inject every fault, of which make test has a sample; TEST
 e2e-upgrade: tools build ## Upgrade Argo CD under running workloads; needs another Argo CD, as in docs/contributing/lab.md
 	$(GO) test -vet=off -tags upgrade -count=1 -v -timeout 20m -run TestUpgradeOfArgoCD $(TESTFLAGS) ./test/e2e
 
+.PHONY: test-browser
+test-browser: tools build ## Test the dashboard in Chromium; TESTFLAGS="-screenshots DIR" keeps pictures of every view
+	@$(GO) run ./hack/tool prometheus >/dev/null
+	$(GO) test -vet=off -tags browser -count=1 -timeout 20m -run TestDashboard ./test/e2e $(TESTFLAGS)
+
 .PHONY: alerts
 alerts: ## Test the alert rules and the dashboard's queries; needs promtool
 	$(GO) test -vet=off -tags promtool -run 'Alert|Queries' ./test/docs
@@ -97,7 +102,7 @@ fuzz: embed ## Fuzz each parser for FUZZTIME, by default 20s
 
 .PHONY: bench
 bench: tools build ## Measure the running operator; TESTFLAGS="-bench Memory -tenth" runs less
-	$(GO) test -vet=off -run '^$$' -bench . -benchtime 1x -timeout 90m ./test/bench $(TESTFLAGS)
+	$(GO) test -vet=off -tags browser -run '^$$' -bench . -benchtime 1x -timeout 90m ./test/bench $(TESTFLAGS)
 
 # The tools are built first, so that SUDO=1 makes root run the tests and build nothing but argocd-v2.
 .PHONY: e2e-pods

@@ -209,6 +209,11 @@ type WorkloadRolloutStatus struct {
 	// +optional
 	Revision ShortText `json:"revision,omitempty"`
 
+	// Subject is the first line of the message of a commit that it brought. It is read when
+	// the commit is compared with an earlier one, so a first rollout has none, nor one without pinRevisions.
+	// +optional
+	Subject Text `json:"subject,omitempty"`
+
 	// LaterRevisions came after it, oldest first, and changed nothing. It stands for them too.
 	// Without pinRevisions, these are also the first revisions that Argo CD reported.
 	// +optional

@@ -98,7 +98,7 @@ func TestAnAnswerDoesNotWaitForTheRestOfItsBatch(t *testing.T) {
 		slow := &source.Question{Subject: "slow", Earlier: []source.Revisions{{"slow"}}}
 		p := f.pass()
 		p.comparison = &comparison{answers: answers{}}
-		go p.comparison.answerAll([]*source.Question{slow, quick}, func(_ *argocd.Application, at []string) ([]string, error) {
+		go p.comparison.answerAll([]*source.Question{slow, quick}, noCommit, func(_ *argocd.Application, at []string) ([]string, error) {
 			if slices.Contains(at, "slow") {
 				<-t.Context().Done()
 			}

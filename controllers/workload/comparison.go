@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/argocd/home"
+	"github.com/argofleet/argofleet/internal/delivery/notify"
 	"github.com/argofleet/argofleet/internal/delivery/source"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 	"github.com/argofleet/argofleet/internal/kube/pool"
@@ -49,6 +51,9 @@ type comparison struct {
 // renderFunc returns the manifests of an Application at other revisions.
 type renderFunc func(application *argocd.Application, revisions []string) ([]string, error)
 
+// commitFunc returns the commit that a question is about, if it can.
+type commitFunc func(*source.Question) source.Commit
+
 // compare has argocd-server answer, in the background, the questions that are new. With none open, the
 // comparison is over. A pass's questions make one job, so that they share a client and cause one more pass.
 func (p *pass) compare(questions []*source.Question) {
@@ -74,7 +79,7 @@ func (p *pass) compare(questions []*source.Question) {
 	where, current := p.home, p.comparison
 	current.expect(len(fresh))
 	run := func(ctx context.Context, _ int) (struct{}, time.Time) {
-		current.answerAll(fresh, current.rendererOf(ctx, where))
+		current.answerAll(fresh, commitsOf(ctx, where), current.rendererOf(ctx, where))
 		return struct{}{}, time.Time{}
 	}
 	p.comparisons.Ask(p.key, pool.Job[struct{}, struct{}]{Key: fresh[0].Key(), Run: run})
@@ -110,7 +115,7 @@ func (c *comparison) withDeadline(ctx context.Context) (context.Context, context
 }
 
 // answerAll answers every question. A failure is part of its answer, so that the commit is recorded anyway.
-func (c *comparison) answerAll(questions []*source.Question, render renderFunc) {
+func (c *comparison) answerAll(questions []*source.Question, commit commitFunc, render renderFunc) {
 	var group errgroup.Group
 	group.SetLimit(maxRenderings)
 	for _, alike := range source.BySubject(questions) {
@@ -123,7 +128,11 @@ func (c *comparison) answerAll(questions []*source.Question, render renderFunc) 
 				return manifests, err
 			}}
 			for _, question := range alike {
-				c.noteAnswer(question.Key(), renderings.Answer(question))
+				answer := renderings.Answer(question)
+				if slices.Contains(answer.Likeness, source.Different) {
+					answer.Commit = commit(question)
+				}
+				c.noteAnswer(question.Key(), answer)
 			}
 			return nil
 		})
@@ -159,6 +168,22 @@ func (c *comparison) rendererOf(ctx context.Context, where *home.Home) renderFun
 			return nil, err
 		}
 		return manifests, checkUnchanged(ctx, where, application)
+	}
+}
+
+// commitsOf tells of each commit only the first time, which is enough for the rollout that brings it.
+func commitsOf(ctx context.Context, where *home.Home) commitFunc {
+	var seen sync.Map
+	return func(question *source.Question) source.Commit {
+		at := question.NewCommit()
+		if at < 0 {
+			return source.Commit{}
+		}
+		id := question.After[at]
+		if _, again := seen.LoadOrStore(id, true); again {
+			return source.Commit{}
+		}
+		return source.Commit{ID: id, Subject: notify.Subject(commitMessage(ctx, where, question.Application, at, id))}
 	}
 }
 

@@ -21,7 +21,7 @@ func TestQuestionsOfOneSubjectShareTheirRenderings(t *testing.T) {
 	}
 	var renderings atomic.Int32
 	c := &comparison{answers: answers{}}
-	c.answerAll(questions, func(*argocd.Application, []string) ([]string, error) { renderings.Add(1); return nil, nil })
+	c.answerAll(questions, noCommit, func(*argocd.Application, []string) ([]string, error) { renderings.Add(1); return nil, nil })
 	equal(t, "answers and renderings", fmt.Sprint(len(c.answers), renderings.Load()), "6 6")
 }
 
@@ -45,7 +45,7 @@ func TestASlowComparisonIsSeenThroughOnlyWhileItIsOnCourseAndFindsNoChange(t *te
 			}
 			c := &comparison{answers: answers{}, began: time.Now()}
 			c.expect(subjects)
-			c.answerAll(questions, func(_ *argocd.Application, at []string) ([]string, error) {
+			c.answerAll(questions, noCommit, func(_ *argocd.Application, at []string) ([]string, error) {
 				// So that all that ends at one moment is counted before anything begins.
 				time.Sleep(time.Microsecond)
 				ctx, cancel := c.withDeadline(t.Context())
@@ -71,3 +71,5 @@ func TestASlowComparisonIsSeenThroughOnlyWhileItIsOnCourseAndFindsNoChange(t *te
 		})
 	}
 }
+
+func noCommit(*source.Question) source.Commit { return source.Commit{} }

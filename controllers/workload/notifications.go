@@ -21,7 +21,7 @@ const (
 	// A webhook that fails is tried again after a second, and then ever more slowly. Secrets are
 	// not watched, so maxNotifyBackoff is also how long a mended one may go unnoticed.
 	maxNotifyBackoff = time.Minute
-	// subjectTime is how long a message waits for its commit's subject.
+	// subjectTime is how long a message, or a rollout, waits for its commit's subject.
 	subjectTime = 5 * time.Second
 )
 
@@ -97,21 +97,28 @@ func (c *Controller) notifyJob(
 func commitReader(where *home.Home, state *delivery.State, notice *notify.Notice) func(context.Context) string {
 	commit := notice.Commit()
 	through, source := findRepository(notice.Revision.RepoURL, state.Resolvers, state.Applications)
-	return func(ctx context.Context) (message string) {
+	return func(ctx context.Context) string {
 		if commit == "" || through == nil {
 			return ""
 		}
-		ctx, cancel := context.WithTimeout(ctx, subjectTime)
-		defer cancel()
-		server, err := where.API(ctx)
-		if err == nil {
-			message, err = server.CommitMessage(ctx, through, source, commit)
-		}
-		if err != nil {
-			log.FromContext(ctx).V(1).Info("a notification lacks its commit's subject", "cause", err.Error())
-		}
-		return message
+		return commitMessage(ctx, where, through, source, commit)
 	}
+}
+
+// commitMessage gives "" if argocd-server does not tell in time. Nothing depends on it.
+func commitMessage(
+	ctx context.Context, where *home.Home, through *argocd.Application, source int, commit string,
+) (message string) {
+	ctx, cancel := context.WithTimeout(ctx, subjectTime)
+	defer cancel()
+	server, err := where.API(ctx)
+	if err == nil {
+		message, err = server.CommitMessage(ctx, through, source, commit)
+	}
+	if err != nil {
+		log.FromContext(ctx).V(1).Info("a commit's subject cannot be read", "cause", err.Error())
+	}
+	return message
 }
 
 // findRepository returns an Application that has a repository among its sources, and as which.

@@ -1,5 +1,6 @@
 // Command demo takes two local clusters from "they exist" to "the workload runs", then stops a bad commit
 // at a canary and undoes it. It shows each step as kubectl would. Run it with make demo.
+// With --keep it then grows the fleet, and serves the dashboard.
 package main
 
 import (
@@ -50,9 +51,9 @@ func run(keep bool) (err error) {
 		fmt.Println("Stopping everything. To look around instead, run: make demo KEEP=1")
 		return nil
 	}
-	if err := demo.printAccess(ctx); err != nil {
-		return err
+	if err := demo.showcase(interrupted); err != nil && interrupted.Err() == nil {
+		machine.KeepFiles()
+		return fmt.Errorf("%w\nThe logs are in %s", err, machine.Dir())
 	}
-	<-interrupted.Done()
-	return nil
+	return demo.stay(interrupted)
 }

@@ -137,7 +137,11 @@ func (s *story) awaitWorkload(ctx context.Context) error {
 	return show(ctx, s.prod, "-n guestbook wait deployment/guestbook --for=condition=Available --timeout=10s", "-n guestbook get pods")
 }
 
-func (s *story) printAccess(ctx context.Context) error {
+// stay says how to look around, and serves the dashboard until the context ends.
+func (s *story) stay(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return nil
+	}
 	tools, err := toolbox.Ensure(ctx, nil, "kubectl")
 	if err != nil {
 		return err
@@ -148,5 +152,8 @@ func (s *story) printAccess(ctx context.Context) error {
 	}
 	fmt.Printf(access, tools["kubectl"], plugins, s.management.KubeconfigPath, s.prod.KubeconfigPath,
 		s.argoCD.CLI, s.argoCD.URL[len("https://"):], s.lab.Dir())
+	if err := s.plugin(ctx, 0, "dashboard --open=false --allow-loopback"); ctx.Err() == nil {
+		return err
+	}
 	return nil
 }

@@ -88,4 +88,6 @@ To log in to Argo CD (this build has its API and its CLI, but no web UI):
   argocd app list
 
 The logs are in %s
+
+Open the address below to see the fleet. One release is halted, one soaks, and one waits for your approval.
 `

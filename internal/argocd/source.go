@@ -101,8 +101,12 @@ func dropNulls(values map[string]any) {
 
 var (
 	commitOrDigest = regexp.MustCompile(`^([0-9a-fA-F]{40}|(sha256:)?[0-9a-f]{64})$`)
+	commit         = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 	exactVersion   = regexp.MustCompile(`^v?\d+\.\d+\.\d+([-+_][-+_.0-9A-Za-z]+)?$`)
 )
+
+// IsCommit reports whether a revision is a whole commit of Git's, as Argo CD writes one.
+func IsCommit(revision string) bool { return commit.MatchString(revision) }
 
 // Moves reports whether a source's targetRevision can come to mean something else:
 // a branch, a tag or a range of versions.

@@ -5,6 +5,7 @@
 //	render      what some files would make, offline
 //	diff        the same, compared with the cluster
 //	plan        what a file or a rollout would change in the clusters' own objects
+//	dashboard   the fleet and its rollouts in a browser
 //	addcluster  add-cluster
 //	importer    import (which is a keyword in Go), and in its folder appset, import applicationset
 //	patch       one change to one resource: hold, release, drain, rotate, replace and approve-*
@@ -33,6 +34,7 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/argofleet/argofleet/internal/cli/addcluster"
+	"github.com/argofleet/argofleet/internal/cli/dashboard"
 	"github.com/argofleet/argofleet/internal/cli/diff"
 	"github.com/argofleet/argofleet/internal/cli/importer"
 	"github.com/argofleet/argofleet/internal/cli/importer/appset"
@@ -55,6 +57,7 @@ func commands(s *session.Session, version string) []*cobra.Command {
 		render.Command(s),
 		diff.Command(s),
 		plan.Command(s),
+		dashboard.Command(s),
 		addcluster.Command(s),
 		imports,
 		patch.Hold(s),

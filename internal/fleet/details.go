@@ -47,18 +47,17 @@ func (f *Fleet) AddTargets(ctx context.Context, from client.Reader, all bool, no
 func (f *Fleet) addTargetsOf(
 	workload *v1alpha1.WorkloadApp, own *Node, clusters map[types.NamespacedName]*Node, now time.Time,
 ) {
-	held := f.resources.Held(workload)
 	for _, target := range f.resources.Targets(workload, now) {
 		if len(workload.Spec.Rollout.Stages) == 0 {
 			target.Stage = ""
 		}
 		if own != nil {
-			node := targetNode(target, held(target))
+			node := targetNode(target)
 			node.Cluster = render.Describe(target.Cluster, workload.Namespace)
 			own.Targets = append(own.Targets, node)
 		}
 		if cluster := clusters[target.Cluster]; cluster != nil {
-			node := targetNode(target, held(target))
+			node := targetNode(target)
 			node.Namespace, node.Workload = workload.Namespace, workload.Name
 			cluster.Targets = append(cluster.Targets, node)
 		}
@@ -75,7 +74,8 @@ func (f *Fleet) addTargetsOf(
 }
 
 // targetNode is Ready only for a target that is healthy, has all that it is to have, and is not held.
-func targetNode(target Target, held bool) *Node {
+func targetNode(target Target) *Node {
+	held := target.Held != ""
 	node := &Node{
 		Kind: KindApp, Name: target.App, Stage: target.Stage, Rollout: target.Rollout, Revision: target.Revision,
 		Application: target.Application, State: target.State, Reason: target.Reason, Message: target.Message,

@@ -112,20 +112,7 @@ func ReadResources(ctx context.Context, from client.Reader, namespace string) (*
 	if err := resources.List(ctx, from, namespace); err != nil {
 		return nil, err
 	}
-	var related []string
-	for _, instance := range resources.Instances {
-		for _, tenant := range instance.Spec.Tenants {
-			related = append(related, tenant.Namespace)
-		}
-	}
-	for _, cluster := range resources.Clusters {
-		related = append(related, cluster.Instance().Namespace)
-	}
-	for _, workload := range resources.Workloads {
-		related = append(related, workload.Instance().Namespace)
-	}
-	slices.Sort(related)
-	for _, namespace := range related {
+	for _, namespace := range resources.Related() {
 		if err := resources.ListPermitted(ctx, from, namespace); err != nil {
 			return nil, err
 		}
@@ -184,7 +171,7 @@ func (q Query) Arrange(resources *Resources) *Fleet {
 		}
 	}
 	for _, cluster := range Sorted(resources.Clusters) {
-		attach(Cluster, clusterNode(cluster), cluster.Instance())
+		attach(Cluster, ClusterNode(cluster), cluster.Instance())
 	}
 	for _, workload := range Sorted(resources.Workloads) {
 		attach(Workload, workloadNode(workload), workload.Instance())

@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
-	"github.com/argofleet/argofleet/internal/delivery/render"
 )
 
 // holdNodes has one node for each of a resource's own holds, and for each other that its status reports.
@@ -48,16 +47,6 @@ func holdsOn(workload *v1alpha1.WorkloadApp) v1alpha1.Holds {
 		}
 	}
 	return holds
-}
-
-// Held returns a function that reports whether one of a WorkloadApp's targets is under any hold.
-func (r *Resources) Held(workload *v1alpha1.WorkloadApp) func(Target) bool {
-	holds, applications := holdsOn(workload), r.Applications[r.Home(workload)]
-	return func(target Target) bool {
-		cluster, application := r.Clusters[target.Cluster], applications[target.Application]
-		return holds.Covers(target.App, render.Describe(target.Cluster, workload.Namespace)) ||
-			(cluster != nil && v1alpha1.IsHeld(cluster)) || (application != nil && v1alpha1.IsHeld(application))
-	}
 }
 
 // Given returns the rollout that a stage has or is getting, or nil. That is what its targets get when a hold ends.

@@ -51,8 +51,8 @@ func instanceNode(instance *v1alpha1.ArgoCDInstance) *Node {
 	return node
 }
 
-// clusterNode is Waiting during a drain, though the cluster itself is Ready.
-func clusterNode(cluster *v1alpha1.ManagedCluster) *Node {
+// ClusterNode is Waiting during a drain, though the cluster itself is Ready.
+func ClusterNode(cluster *v1alpha1.ManagedCluster) *Node {
 	node := NodeOf(Cluster, cluster)
 	node.Children = holdNodes(v1alpha1.HoldsOf(cluster), nil)
 	if node.State != Ready {

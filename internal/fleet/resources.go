@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -92,6 +93,24 @@ func (r *Resources) ListPermitted(ctx context.Context, from client.Reader, names
 		return nil
 	}
 	return err
+}
+
+// Related returns the namespaces of the instances' tenants, of the instances that the other
+// resources refer to, and of the clusters that WorkloadApps pick from.
+func (r *Resources) Related() []string {
+	related := sets.New[string]()
+	for _, instance := range r.Instances {
+		for _, tenant := range instance.Spec.Tenants {
+			related.Insert(tenant.Namespace)
+		}
+	}
+	for _, cluster := range r.Clusters {
+		related.Insert(cluster.Instance().Namespace)
+	}
+	for _, workload := range r.Workloads {
+		related.Insert(workload.Instance().Namespace).Insert(workload.Spec.Clusters.FromNamespaces...)
+	}
+	return sets.List(related)
 }
 
 // Sorted returns a map's values in the order of their namespaces and names.

@@ -31,6 +31,8 @@ type Target struct {
 	// Behind says which change it lacks. LeftBehind is true if its stage has moved on without it.
 	Behind     string `json:"behind,omitempty"`
 	LeftBehind bool   `json:"leftBehind,omitempty"`
+	// Held says who holds it and why, if anyone does.
+	Held string `json:"held,omitempty"`
 	// Application is its name in Argo CD. It is empty if there is none, or the user may not read it.
 	Application string `json:"application,omitempty"`
 }

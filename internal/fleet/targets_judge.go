@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery/health"
@@ -27,10 +29,16 @@ type judge struct {
 	reported map[[2]string]v1alpha1.Blocked
 	// allReported is true if every target that is unhealthy is among those.
 	allReported bool
+	// holds are the WorkloadApp's, and clusters may have their own.
+	holds    v1alpha1.Holds
+	clusters map[types.NamespacedName]*v1alpha1.ManagedCluster
 }
 
 func newJudge(r *Resources, workload *v1alpha1.WorkloadApp, now time.Time) *judge {
-	j := &judge{history: r.History(workload), reported: map[[2]string]v1alpha1.Blocked{}}
+	j := &judge{
+		history: r.History(workload), reported: map[[2]string]v1alpha1.Blocked{},
+		holds: v1alpha1.HoldsOf(workload), clusters: r.Clusters,
+	}
 	if applications, read := r.Applications[r.Home(workload)]; read {
 		j.assessor = &health.Assessor{
 			Plan: &plan.Plan{Now: now}, Home: r.Home(workload), Clusters: r.clustersOf(workload.Instance()),
@@ -83,16 +91,37 @@ func (j *judge) target(p *placedTarget) Target {
 	default:
 		j.byReport(&t, p, entry)
 	}
-	// The operator knows more, such as why pods do not come. But its word may be a moment old, or about a change to come.
+	// The operator knows more, such as why pods do not come.
+	// But its word may be a moment old, or about a change to come.
 	unhealthy := t.State != Ready && (p.placement.Rollout == nil || !onlyWaits(entry.Reason))
 	if entry.Reason != "" && (unhealthy || (t.State == Ready && !isAboutHealth(entry.Reason))) {
 		t.Reason, t.Message = entry.Reason, entry.Message
 	}
+	t.Held = j.held(p, name)
 	if p.cluster.Unreachable {
 		t.State, t.Reason = Unknown, v1alpha1.ReasonUnreachable
 		t.Message = "its cluster does not answer, so nobody can tell how it is doing"
 	}
 	return t
+}
+
+// held goes by the annotations, and by the operator's report for those that the user may not read.
+func (j *judge) held(p *placedTarget, cluster string) string {
+	elsewhere := func(hold v1alpha1.Hold) bool { return !hold.Covers(p.app, cluster) }
+	holds := slices.DeleteFunc(slices.Clone(j.holds), elsewhere)
+	if resource := j.clusters[p.cluster.NamespacedName]; resource != nil {
+		holds = append(holds, v1alpha1.HoldsOf(resource)...)
+	}
+	if p.live != nil {
+		return append(holds, v1alpha1.HoldsOf(p.live)...).String()
+	}
+	for _, entry := range j.history.Workload.Status.Blocked {
+		scope := v1alpha1.Hold{App: entry.App, Cluster: entry.Cluster}
+		if len(holds) == 0 && entry.Reason == v1alpha1.ReasonHeld && scope.Covers(p.app, cluster) {
+			return entry.Message
+		}
+	}
+	return holds.String()
 }
 
 func isAboutHealth(reason string) bool {
@@ -118,7 +147,7 @@ func (j *judge) byReport(t *Target, p *placedTarget, entry v1alpha1.Blocked) {
 	switch {
 	case p.placement.Failed || isFailure(entry.Reason):
 		t.State, t.Reason, t.Message = Stalled, v1alpha1.ReasonApplicationFailed, "it has failed; Argo CD says why"
-	case entry.Reason != "" && !onlyWaits(entry.Reason):
+	case entry.Reason != "" && !entry.Healthy && !onlyWaits(entry.Reason):
 		t.State = Waiting
 	case j.allReported:
 		t.State = Ready
@@ -161,7 +190,8 @@ func (r *Rollout) RevisionOf(name string) string {
 		})
 		switch {
 		case !argocd.Moves(&source):
-			revisions = append(revisions, v1alpha1.ResolvedRevision{Chart: source.Chart, Revision: source.TargetRevision})
+			exact := v1alpha1.ResolvedRevision{Chart: source.Chart, Revision: source.TargetRevision}
+			revisions = append(revisions, exact)
 		case found < 0 || !r.Pinned:
 			return ""
 		default:

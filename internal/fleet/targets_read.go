@@ -13,9 +13,10 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
-// Home names the namespace of this cluster that has a WorkloadApp's Applications. It is empty for a remote home.
+// Home names the namespace of this cluster that has a WorkloadApp's Applications.
+// It is empty for a remote home, and for an instance that has not been read, which may have one.
 func (r *Resources) Home(workload *v1alpha1.WorkloadApp) string {
-	if instance := r.Instances[workload.Instance()]; instance != nil && instance.Spec.Home != nil {
+	if instance := r.Instances[workload.Instance()]; instance == nil || instance.Spec.Home != nil {
 		return ""
 	}
 	return workload.Instance().Namespace

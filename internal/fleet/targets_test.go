@@ -23,6 +23,7 @@ func published(s *deliverytest.Script, withApplications bool) (*Resources, *v1al
 		outcome = status.Waiting(s.Plan.Blocked[0].Reason, "blocked")
 	}
 	add(resources, workload, workload.Namespace, workload.Name, outcome)
+	add(resources, &v1alpha1.ArgoCDInstance{}, s.Home, workload.Instance().Name, status.Ready("ready"))
 	for _, cluster := range s.Clusters {
 		resource := add(resources, &v1alpha1.ManagedCluster{}, cluster.Namespace, cluster.Name, status.Ready("ready"))
 		resource.Labels, resource.Spec.InstanceRef = cluster.Labels, workload.Spec.InstanceRef

@@ -2030,6 +2030,12 @@ spec:
                 maxItems: 21
                 type: array
                 x-kubernetes-list-type: atomic
+              subject:
+                description: |-
+                  Subject is the first line of the message of a commit that it brought. It is read when
+                  the commit is compared with an earlier one, so a first rollout has none, nor one without pinRevisions.
+                maxLength: 4096
+                type: string
             type: object
         required:
         - spec

@@ -35,10 +35,9 @@ func listDrained(ctx context.Context, s *session.Session, cluster *v1alpha1.Mana
 	l := drainList{resources: resources, cluster: cluster}
 	l.others = maps.Clone(resources.Applications[cluster.Instance().Namespace])
 	for _, workload := range resources.Reaching(manifest.Key(cluster)) {
-		held := resources.Held(workload)
 		for _, target := range resources.Targets(workload, s.Clock.Now()) {
 			if target.Cluster == manifest.Key(cluster) && (target.Application != "" || target.Rollout != 0) {
-				l.add(workload, target, held(target))
+				l.add(workload, target, target.Held != "")
 			}
 		}
 	}

@@ -30,7 +30,7 @@ func application(name, workload, cluster, server, status string) string {
 
 func twoClusters(t *testing.T) *clitest.Shell {
 	const spec = "instanceRef: {name: main}, clusters: {selector: {}}, "
-	return clitest.New(t,
+	return clitest.New(t, clitest.Resource("ArgoCDInstance", "name: main", "", ""),
 		clitest.Resource("ManagedCluster", "name: prod", "instanceRef: {name: main}", "server: https://prod"),
 		clitest.Resource("ManagedCluster", "name: dev", "instanceRef: {name: main}", "server: https://dev"),
 		clitest.Resource("WorkloadApp", `name: shop, annotations: {argofleet.io/hold: '[{"app":"db"}]'}`,

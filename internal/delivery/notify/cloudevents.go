@@ -51,7 +51,7 @@ func (m *Message) cloudEvent() cloudEvent {
 			Namespace: workload.Namespace, WorkloadApp: workload.Name, Rollout: m.Number,
 			Reason: m.Reason, Title: m.title(), Change: m.Change,
 			RepoURL: userInfo.ReplaceAllString(m.Revision.RepoURL, "$1"), Chart: m.Revision.Chart,
-			Revision: m.Revision.Revision, CommitSubject: m.subject(),
+			Revision: m.Revision.Revision, CommitSubject: Subject(m.CommitMessage),
 			Stage: m.Stage, Cause: m.Cause, Effect: m.Effect, Next: m.steps(),
 		},
 	}

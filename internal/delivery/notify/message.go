@@ -3,7 +3,6 @@ package notify
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
@@ -37,14 +37,12 @@ type step struct {
 	Command string `json:"command"`
 }
 
-var commitID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
-
 // Commit returns the Git commit that the rollout brought, or "".
 func (n *Notice) Commit() string {
-	if n.Revision.Chart != "" {
+	if n.Revision.Chart != "" || !argocd.IsCommit(n.Revision.Revision) {
 		return ""
 	}
-	return commitID.FindString(n.Revision.Revision)
+	return n.Revision.Revision
 }
 
 // Encode returns the body of a request to a webhook, and its media type.
@@ -77,9 +75,9 @@ func (m *Message) title() string {
 	return fmt.Sprintf("%s: rollout %d %s", m.Workload, m.Number, state)
 }
 
-// subject is the first line of the commit's message.
-func (m *Message) subject() string {
-	line, _, _ := strings.Cut(strings.TrimSpace(m.CommitMessage), "\n")
+// Subject returns the first line of a commit's message.
+func Subject(message string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(message), "\n")
 	return oneLine(line, maxSubject)
 }
 
@@ -94,7 +92,7 @@ func (m *Message) facts() []fact {
 func (m *Message) change() fact {
 	switch revision := m.Revision; {
 	case m.Commit() != "":
-		return fact{"Commit", m.Commit()[:7] + " " + m.subject()}
+		return fact{"Commit", m.Commit()[:7] + " " + Subject(m.CommitMessage)}
 	case revision.Chart != "":
 		return fact{"Chart", revision.Chart + " " + revision.Revision}
 	case revision.Revision != "":

@@ -170,6 +170,11 @@ func (c *comparison) ask(question *source.Question, live *argocd.Application) (s
 		c.asked[key], c.Questions = true, append(c.Questions, question)
 	}
 	c.next.Uncompared = cmp.Or(c.next.Uncompared, names.Shorten(answer.Failure, plan.MaxMessage))
+	// A stage that lags is also asked about commits that earlier rollouts brought.
+	brought := func(resolved v1alpha1.ResolvedRevision) bool { return resolved.Revision == answer.Commit.ID }
+	if head := c.head(); answer.Commit.ID != "" && head != nil && !slices.ContainsFunc(head.revisions(), brought) {
+		c.next.Subject = cmp.Or(c.next.Subject, answer.Commit.Subject)
+	}
 	return answer, known
 }
 

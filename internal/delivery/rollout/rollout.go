@@ -54,6 +54,8 @@ type Progress struct {
 
 	// Brief names its revisions for a message.
 	Brief string `json:"brief,omitempty"`
+	// Subject is that of a commit that it brought.
+	Subject string `json:"subject,omitempty"`
 	// Later holds the revisions that came after it and changed nothing, oldest first.
 	Later []v1alpha1.ResolvedRevision `json:"later,omitempty"`
 	// Quiet is true while it is not known to change anything that ran before it.

@@ -137,7 +137,8 @@ func (a *Advancer) updatePhase(r *Rollout) v1alpha1.WorkloadRolloutStatus {
 	r.Phase = phase
 	status := v1alpha1.WorkloadRolloutStatus{
 		Phase: phase, Message: names.Shorten(message, plan.MaxMessage), RecordedAt: timeOf(r.RecordedAt),
-		Revision: r.Brief, LaterRevisions: r.Later, Decisions: r.Decisions[max(len(r.Decisions)-maxDecisions, 0):],
+		Revision: r.Brief, Subject: r.Subject, LaterRevisions: r.Later,
+		Decisions: r.Decisions[max(len(r.Decisions)-maxDecisions, 0):],
 	}
 	for _, stage := range a.Stages.shown() {
 		// One that was added later has nothing to say about it.

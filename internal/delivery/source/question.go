@@ -48,6 +48,22 @@ type Answer struct {
 	TakesBack []Verdict
 	// Failure says why some could not be told.
 	Failure string
+	// Commit is blank unless the new revisions make a difference, and its message could be read.
+	Commit Commit
+}
+
+// Commit is one in Git, with the first line of its message.
+type Commit struct{ ID, Subject string }
+
+// NewCommit returns the first source that would get another commit than its Application has, or -1.
+func (q *Question) NewCommit() int {
+	sources, running := q.Application.Spec.AllSources(), q.Application.Status.Sync.AllRevisions()
+	for i := range min(len(sources), len(running), len(q.After)) {
+		if sources[i].Chart == "" && argocd.IsCommit(q.After[i]) && q.After[i] != running[i] {
+			return i
+		}
+	}
+	return -1
 }
 
 // Key identifies a question, so that a later pass that has the same one finds the answer.
