@@ -29,6 +29,8 @@ func onEveryCore(count int, do func(int)) {
 
 // BenchmarkAHundredRolloutsInMemory has no API server. Its time and memory include those of the simulated Argo CD.
 func BenchmarkAHundredRolloutsInMemory(b *testing.B) {
+	const managersGC = 60
+	defer debug.SetGCPercent(debug.SetGCPercent(managersGC))
 	debug.FreeOSMemory()
 	b.Cleanup(debug.FreeOSMemory)
 	clusters, workloads := deliverytest.Rings(1000), make([]*deliverytest.Large, scaled(100))
