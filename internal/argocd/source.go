@@ -71,6 +71,9 @@ func editsNothing(options v1alpha1.KustomizeSource) bool {
 // Only an Application that the operator did not write has one of those.
 func sameSources(a, b []v1alpha1.Source) bool {
 	return slices.EqualFunc(a, b, func(a, b v1alpha1.Source) bool {
+		if a.TargetRevision != b.TargetRevision {
+			return false // This is the usual difference, and far quicker to find.
+		}
 		if Same(a, b) {
 			return true
 		}

@@ -30,6 +30,12 @@ func At(spec argocd.ApplicationSpec, revisions []string) argocd.ApplicationSpec 
 // One that format 1 pinned still asks for its targetRevision, and is left so until its app changes.
 func Has(live, spec argocd.ApplicationSpec, revisions []string) bool {
 	live = Content(live)
+	// All through a rollout, this is the usual difference, and it is far quicker to find.
+	for i, source := range live.AllSources() {
+		if i < len(revisions) && revisions[i] != "" && source.TargetRevision != revisions[i] {
+			return false
+		}
+	}
 	plain := editSources(spec, revisions, func(source *v1alpha1.Source, revision string) {
 		source.TargetRevision = revision
 	})
