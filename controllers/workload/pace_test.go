@@ -185,3 +185,49 @@ func TestTidyingGivesWayOnceTheStageIsReady(t *testing.T) {
 	equal(t, "writes in all", patches.Load(), manyApps)
 	equal(t, "the reason", status.ReadyCondition(f.pass().workload).Reason, v1alpha1.ReasonSucceeded)
 }
+
+// countRequests counts those that do not go to Argo CD's objects or to a cache.
+func (f *fixture) countRequests() *atomic.Int32 {
+	var count atomic.Int32
+	f.Live = interceptor.NewClient(f.Live.(client.WithWatch), interceptor.Funcs{
+		Get: func(ctx context.Context, live client.WithWatch, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+			count.Add(1)
+			return live.Get(ctx, key, into, options...)
+		},
+		List: func(ctx context.Context, live client.WithWatch, into client.ObjectList, options ...client.ListOption) error {
+			count.Add(1)
+			return live.List(ctx, into, options...)
+		},
+		Patch: func(ctx context.Context, live client.WithWatch, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+			count.Add(1)
+			return live.Patch(ctx, object, patch, options...)
+		},
+		SubResourcePatch: func(ctx context.Context, live client.Client, name string, object client.Object, patch client.Patch, options ...client.SubResourcePatchOption) error {
+			count.Add(1)
+			return live.SubResource(name).Patch(ctx, object, patch, options...)
+		},
+	})
+	return &count
+}
+
+func TestARolloutPatchesEachApplicationTwiceAndMakesNoOtherRequestForIt(t *testing.T) {
+	others := map[int32]int32{}
+	for apps, spec := range map[int32]func(string) string{manyApps: many, 1: func(path string) string { return strings.Replace(web, "v1", path, 1) }} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t)
+			rollOut := func() {
+				f.reconcile()
+				f.turnGreen()
+				f.reconcile()
+			}
+			f.apply("platform", spec("v1"))
+			rollOut()
+			f.apply("platform", spec("v2"))
+			patches, requests := f.onPatch(func(int32) {}), f.countRequests()
+			rollOut()
+			equal(t, "patches", patches.Load(), 2*apps)
+			others[apps] = requests.Load()
+		})
+	}
+	equal(t, "other requests for many apps", others[manyApps], others[1])
+}

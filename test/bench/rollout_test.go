@@ -132,14 +132,17 @@ func BenchmarkACommitThroughThreeStages(b *testing.B) {
 	stages := r.deliverInStages()
 	all := slices.Concat(stages[:]...)
 	specs, began := r.read(func() int { return r.specs }), time.Now()
+	var seconds float64
 	cpu := r.cpuDuring(func() {
 		r.awaitHealthy(r.push(2), len(all))
 		r.home.AwaitReady(rig.WorkloadKind, "platform")
+		seconds = time.Since(began).Seconds()
+		r.home.AwaitPause(2 * time.Second)
 	})
-	seconds := time.Since(began).Seconds()
-	r.home.AwaitPause(2 * time.Second)
 	specs = r.read(func() int { return r.specs }) - specs
 	writes, delay := r.writesSince(began, to(all)), r.delayAfter(stages, began)
+	// It may be Ready before it has removed its last notes.
+	seconds = max(seconds, writes[len(writes)-1].Sub(began).Seconds())
 	reports := r.writesSince(began, func(write lab.Write) bool { return strings.HasPrefix(write.Resource, "workload") })
 
 	undo := r.undoMidway(stages, 3)
