@@ -19,7 +19,7 @@ import (
 type Target struct {
 	Cluster types.NamespacedName `json:"-"`
 	App     string               `json:"app"`
-	// Stage is empty on a cluster that the WorkloadApp no longer selects.
+	// Stage is empty on a cluster that is drained or no longer selected, and while the WorkloadApp is being deleted.
 	Stage string `json:"stage,omitempty"`
 	// State is its health. One that is healthy is Ready, even while it waits for its turn.
 	State   State  `json:"state"`
@@ -67,6 +67,9 @@ func (r *Resources) place(workload *v1alpha1.WorkloadApp) (placed []placedTarget
 	records := r.openRecords(workload)
 	// A selector that cannot be used picks nothing here, and the WorkloadApp's status says why.
 	selection, _ := render.Select(workload, clusters)
+	if workload.DeletionTimestamp != nil {
+		selection.Matched = nil
+	}
 	stages, _ := rollout.NewStages(&workload.Spec.Rollout, selection.Matched)
 	goingTo := appsGoingTo(workload)
 	for _, stage := range stages {
@@ -81,8 +84,11 @@ func (r *Resources) place(workload *v1alpha1.WorkloadApp) (placed []placedTarget
 		}
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(live), compareKeys) {
+		cluster := &render.Cluster{NamespacedName: key}
+		if resource := r.Clusters[key]; resource != nil {
+			cluster = new(summarise(resource))
+		}
 		for _, app := range slices.Sorted(maps.Keys(live[key])) {
-			cluster := &render.Cluster{NamespacedName: key}
 			placed = append(placed, placedTarget{cluster: cluster, app: app, live: live[key][app]})
 		}
 	}
@@ -107,23 +113,28 @@ func appsGoingTo(workload *v1alpha1.WorkloadApp) func(*render.Cluster) []string 
 	}
 }
 
-// clustersOf returns what selecting and judging need of an instance's clusters.
 func (r *Resources) clustersOf(instance types.NamespacedName) (clusters []render.Cluster) {
-	for key, resource := range r.Clusters {
-		if resource.Instance() != instance {
-			continue
+	for _, resource := range r.Clusters {
+		if resource.Instance() == instance {
+			clusters = append(clusters, summarise(resource))
 		}
-		cluster := render.Cluster{
-			NamespacedName: key, Labels: resource.Labels, Server: resource.Status.Server,
-			DisplayName: argocd.DisplayName(resource),
-		}
-		if registered := resource.Status.Registered; registered != nil {
-			cluster.UID = registered.UID
-		}
-		cluster.UnreachableSince, cluster.Unreachable = status.UnreachableSince(resource)
-		clusters = append(clusters, cluster)
 	}
 	return clusters
+}
+
+// summarise returns what selecting and judging need. A suspended cluster neither leaves nor drains.
+func summarise(resource *v1alpha1.ManagedCluster) render.Cluster {
+	active := !resource.Spec.Suspend
+	cluster := render.Cluster{
+		NamespacedName: manifest.Key(resource), Labels: resource.Labels, Server: resource.Status.Server,
+		DisplayName: argocd.DisplayName(resource),
+		Leaving:     active && resource.DeletionTimestamp != nil, Draining: active && resource.Spec.Drain,
+	}
+	if registered := resource.Status.Registered; registered != nil {
+		cluster.UID = registered.UID
+	}
+	cluster.UnreachableSince, cluster.Unreachable = status.UnreachableSince(resource)
+	return cluster
 }
 
 // applicationsOf returns a WorkloadApp's Applications, by cluster and then by app.

@@ -46,7 +46,8 @@ func newJudge(r *Resources, workload *v1alpha1.WorkloadApp, now time.Time) *judg
 		}
 	}
 	blocked := workload.Status.Blocked
-	for _, entry := range blocked {
+	// A target may have several entries, and the most urgent comes first.
+	for _, entry := range slices.Backward(blocked) {
 		// A hold says nothing of health. What is wrong under one has an entry of its own.
 		if entry.Reason != v1alpha1.ReasonHeld {
 			j.reported[[2]string{entry.Cluster, entry.App}] = entry
@@ -63,16 +64,11 @@ func reportsTargets(workload *v1alpha1.WorkloadApp) bool {
 	node, blocked := NodeOf(Workload, workload), workload.Status.Blocked
 	listed := len(blocked) > 0 && blocked[0].Reason == node.Reason
 	return workload.Status.ObservedGeneration == workload.Generation && !workload.Suspended() &&
-		(node.State == Ready || listed || awaitsDecision(&workload.Status))
+		(node.State == Ready || listed)
 }
 
 // onlyWaits is true of the reasons that say when a target gets its next change, and nothing of its health.
-func onlyWaits(reason string) bool {
-	return slices.Contains([]string{
-		v1alpha1.ReasonWaitingForDependency, v1alpha1.ReasonWaitingForTurn, v1alpha1.ReasonWaitingForApproval,
-		v1alpha1.ReasonWaitingForWindow, v1alpha1.ReasonWaitingForStage, v1alpha1.ReasonUndone,
-	}, reason)
-}
+func onlyWaits(reason string) bool { return plan.IsTurn(reason) || reason == v1alpha1.ReasonUndone }
 
 // isFailure is true of the reasons that say that an app has failed.
 func isFailure(reason string) bool {
@@ -82,6 +78,7 @@ func isFailure(reason string) bool {
 func (j *judge) target(p *placedTarget) Target {
 	t := Target{Cluster: p.cluster.NamespacedName, App: p.app, Stage: p.stage, Rollout: p.placement.Label}
 	name := render.Describe(t.Cluster, j.history.Workload.Namespace)
+	t.Held = j.held(p, name)
 	entry := cmp.Or(j.reported[[2]string{name, p.app}], j.reported[[2]string{name, ""}])
 	switch {
 	case p.live != nil:
@@ -97,7 +94,6 @@ func (j *judge) target(p *placedTarget) Target {
 	if entry.Reason != "" && (unhealthy || (t.State == Ready && !isAboutHealth(entry.Reason))) {
 		t.Reason, t.Message = entry.Reason, entry.Message
 	}
-	t.Held = j.held(p, name)
 	if p.cluster.Unreachable {
 		t.State, t.Reason = Unknown, v1alpha1.ReasonUnreachable
 		t.Message = "its cluster does not answer, so nobody can tell how it is doing"
@@ -130,13 +126,13 @@ func isAboutHealth(reason string) bool {
 
 func (j *judge) byApplication(t *Target, p *placedTarget) {
 	t.Application, t.Rollout, t.Revision = p.live.Name, p.live.Rollout(), runningRevision(p.live)
-	found := j.assessor.Assess(p.live, p.cluster, noTimeout, false)
+	found := j.assessor.Assess(p.live, p.cluster, noTimeout, t.Held != "")
 	if t.State = Ready; found.Ready() {
 		return
 	}
 	cause := found.Cause()
 	t.State, t.Reason, t.Message = Waiting, cause.Reason, names.Shorten(cause.Message, plan.MaxMessage)
-	if found.Failed {
+	if found.Failed || found.Verdict.State == argocd.Failed {
 		t.State = Stalled
 	}
 }
@@ -147,8 +143,9 @@ func (j *judge) byReport(t *Target, p *placedTarget, entry v1alpha1.Blocked) {
 	switch {
 	case p.placement.Failed || isFailure(entry.Reason):
 		t.State, t.Reason, t.Message = Stalled, v1alpha1.ReasonApplicationFailed, "it has failed; Argo CD says why"
-	case entry.Reason != "" && !entry.Healthy && !onlyWaits(entry.Reason):
-		t.State = Waiting
+	// The operator marks those that are healthy and wait for their turn, but not those that an Undo keeps back.
+	case entry.Reason != "" && !entry.Healthy && entry.Reason != v1alpha1.ReasonUndone:
+		t.State, t.Reason, t.Message = Waiting, entry.Reason, entry.Message
 	case j.allReported:
 		t.State = Ready
 	default:

@@ -25,7 +25,9 @@ func newLag(history *History, placed []placedTarget) lag {
 
 // of goes by the rollout that a target has, which moves on even if it changes nothing there.
 func (l lag) of(p *placedTarget) (behind string, leftBehind bool) {
-	if last := l.history.Numbered(p.placement.Label); last != nil && last.Undone() {
+	// A later rollout that keeps the change has been approved for it.
+	last, has := l.history.Numbered(p.placement.Label), l.history.Numbered(p.placement.Rollout.Number())
+	if last != nil && last.Undone() && (has == nil || has.Undone()) {
 		return fmt.Sprintf("it still has %s, which was undone", last), true
 	}
 	newest := l.changedBy[p.app]

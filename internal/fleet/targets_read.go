@@ -37,10 +37,8 @@ func (r *Resources) recordsOf(workload *v1alpha1.WorkloadApp) (records []v1alpha
 }
 
 // ListTargets adds what Targets needs for a WorkloadApp: its rollouts, and the Applications if the user may read them.
-// Options narrow the list of Applications. A home is read only once.
-func (r *Resources) ListTargets(
-	ctx context.Context, from client.Reader, workload *v1alpha1.WorkloadApp, options ...client.ListOption,
-) error {
+// A home is read only once.
+func (r *Resources) ListTargets(ctx context.Context, from client.Reader, workload *v1alpha1.WorkloadApp) error {
 	records, err := listRecords(ctx, from, workload)
 	if err != nil {
 		return err
@@ -53,7 +51,7 @@ func (r *Resources) ListTargets(
 		return nil
 	}
 	var list argocd.ApplicationList
-	err = from.List(ctx, &list, append(options, client.InNamespace(home))...)
+	err = from.List(ctx, &list, client.InNamespace(home))
 	if apierrors.IsForbidden(err) || meta.IsNoMatchError(err) {
 		return nil
 	} else if err != nil {

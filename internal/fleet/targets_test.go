@@ -17,6 +17,7 @@ import (
 func published(s *deliverytest.Script, withApplications bool) (*Resources, *v1alpha1.WorkloadApp) {
 	s.PassAnyhow()
 	resources, workload := NewResources(), s.Workload.DeepCopy()
+	workload.Spec.InstanceRef.Namespace = s.Home
 	workload.Status.Blocked, workload.Status.ObservedGeneration = s.Plan.Blocked, workload.Generation
 	outcome := status.Ready("ready")
 	if len(s.Plan.Blocked) > 0 {
@@ -52,6 +53,9 @@ func expectTargets(t *testing.T, s *deliverytest.Script, want ...string) {
 		var got []string
 		for _, one := range resources.Targets(workload, s.Now) {
 			line := fmt.Sprintf("%s/%s %s #%d %s", one.Cluster.Name, one.App, one.State, one.Rollout, one.Revision)
+			if (one.Application != "") != withApplications {
+				t.Errorf("with Applications %t, it goes by %q", withApplications, one.Application)
+			}
 			if one.LeftBehind {
 				line += " left"
 			}
@@ -95,5 +99,101 @@ func TestWithoutApplicationsAnOldReportProvesNothing(t *testing.T) {
 	targets := resources.Targets(workload, metav1.Now().Time)
 	if len(targets) != 2 || targets[0].State != Unknown {
 		t.Errorf("the targets are %+v, want two that are Unknown", targets)
+	}
+}
+
+func TestAHaltThatIsLeftOverProvesNothingOfOtherTargets(t *testing.T) {
+	resources, workload := published(deliverytest.Soaked(t), false)
+	workload.Status.Rollout = &v1alpha1.RolloutSummary{Number: 1, Phase: v1alpha1.RolloutHalted}
+	add(resources, workload, workload.Namespace, workload.Name, status.Stalled(v1alpha1.ReasonInvalidSpec, "a typo"))
+	if targets := resources.Targets(workload, metav1.Now().Time); targets[0].State != Unknown {
+		t.Errorf("the targets are %+v, want them Unknown", targets)
+	}
+}
+
+func TestWaitingForItsTurnHidesNothingThatIsWrongWithATarget(t *testing.T) {
+	s := deliverytest.OneAtATime(t, true, "a", "b")
+	s.Change("v2")
+	s.PassAnyhow()
+	for _, step := range []struct {
+		health, reason string
+		want           State
+	}{
+		{"Healthy", v1alpha1.ReasonWaitingForTurn, Ready},
+		{"Progressing", "", Waiting},
+		{"Degraded", v1alpha1.ReasonApplicationFailed, Stalled},
+	} {
+		s.Turn(step.health, "b/dns")
+		for _, withApplications := range []bool{true, false} {
+			resources, workload := published(s, withApplications)
+			got := resources.Targets(workload, s.Now)[1]
+			if got.State != step.want || (step.reason != "" && got.Reason != step.reason) {
+				t.Errorf("with Applications %t, a %s target is %+v", withApplications, step.health, got)
+			}
+		}
+	}
+}
+
+func TestATargetShowsItsMostUrgentCause(t *testing.T) {
+	s := deliverytest.Soaked(t)
+	s.Turn("Degraded", "prod/dns")
+	resources, workload := published(s, true)
+	workload.Status.Blocked = []v1alpha1.Blocked{
+		{Cluster: "prod", App: "dns", Reason: v1alpha1.ReasonImagePullFailed},
+		{Cluster: "prod", App: "dns", Reason: v1alpha1.ReasonWaitingForTurn},
+	}
+	if got := resources.Targets(workload, s.Now)[1]; got.Reason != v1alpha1.ReasonImagePullFailed {
+		t.Errorf("the target is %+v", got)
+	}
+}
+
+func TestAHeldTargetThatCannotBeComparedHasFailed(t *testing.T) {
+	s := deliverytest.Soaked(t)
+	s.Annotate(v1alpha1.AnnotationHold, "true")
+	deliverytest.Mutate(s.At("prod/dns"), func(live *argocd.Application) {
+		live.Status.Conditions = []argocd.Condition{{Type: "ComparisonError", Message: "no such path"}}
+	})
+	expectTargets(t, s, "canary/dns Ready #1 0000001", "prod/dns Stalled #1 0000001")
+}
+
+func TestNothingIsAwaitedOnAClusterThatIsToHaveNoApps(t *testing.T) {
+	for name, depart := range map[string]func(*v1alpha1.ManagedCluster, *v1alpha1.WorkloadApp){
+		"drained":    func(c *v1alpha1.ManagedCluster, _ *v1alpha1.WorkloadApp) { c.Spec.Drain = true },
+		"deleted":    func(c *v1alpha1.ManagedCluster, _ *v1alpha1.WorkloadApp) { c.DeletionTimestamp = new(metav1.Now()) },
+		"torn down":  func(_ *v1alpha1.ManagedCluster, w *v1alpha1.WorkloadApp) { w.DeletionTimestamp = new(metav1.Now()) },
+		"deselected": func(_ *v1alpha1.ManagedCluster, w *v1alpha1.WorkloadApp) {
+			w.Spec.Clusters.Selector, w.Spec.Clusters.Names = nil, []string{"canary"}
+		},
+	} {
+		s := deliverytest.Soaked(t)
+		s.Clusters[1].Unreachable = true
+		resources, workload := published(s, true)
+		depart(resources.Clusters[s.Clusters[1].NamespacedName], workload)
+		if got := resources.Targets(workload, s.Now)[1]; got.Stage != "" || got.State != Unknown {
+			t.Errorf("%s and silent, it has %+v", name, got)
+		}
+		delete(resources.Applications[s.Home], s.At("prod/dns").Name)
+		if got := resources.Targets(workload, s.Now); len(got) != 1 {
+			t.Errorf("%s and empty, the targets are %+v", name, got)
+		}
+	}
+}
+
+func TestATargetThatKeptAnUndoneChangeIsNotBehindOnceThatIsApproved(t *testing.T) {
+	s := deliverytest.Soaked(t).WithShop()
+	s.Soak(2)
+	s.Clusters[0].Held = true
+	s.PassAnyhow()
+	s.Decide(v1alpha1.ActionUndo, s.Newest(), "")
+	s.PassAnyhow()
+	s.Workload.Spec.Apps[1].Source.Path = "other"
+	s.Workload.Generation++
+	s.RunOn()
+	s.Decide(v1alpha1.ActionApprove, s.Newest(), "")
+	s.Clusters[0].Held = false
+	s.RunOn()
+	resources, workload := published(s, true)
+	if got := resources.Targets(workload, s.Now)[0]; got.Revision != "0000002" || got.Behind != "" {
+		t.Errorf("the target is %+v after\n%s", got, s.Story())
 	}
 }
