@@ -26,11 +26,12 @@ type projectRules struct {
 func (p *pass) observeProjects(ctx context.Context, state *delivery.State) error {
 	state.LacksProject = p.projectChecker(ctx)
 	given, projects := state.Workload.Spec.Project, sets.New[string]()
-	last := ""
+	var last uint64
 	for _, live := range state.Applications {
-		if live.Spec.Project != last {
-			last = live.Spec.Project
-			projects.Insert(last)
+		// Most are in the same one.
+		if stamp := live.Stamped(); stamp.Project != last {
+			last = stamp.Project
+			projects.Insert(live.Spec.Project)
 		}
 	}
 	for i := range state.Workload.Spec.AppsFrom {

@@ -12,13 +12,13 @@ import (
 // stampSeed differs in each process, so a stamp is never stored, and nobody can make two Applications have the same.
 var stampSeed = maphash.MakeSeed()
 
-// Stamp tells a pass that a WorkloadApp's Application is as it was, without the pass reading any more of it.
+// Stamp is all that a pass has to read of a WorkloadApp's Application while that is as it was.
 type Stamp struct {
 	// Content is a digest of all of it but its version, and the time of its last comparison. Argo CD
 	// renews those every few minutes. Whether that comparison came after the last sync does count.
 	Content uint64
-	// Cluster is a digest of the ManagedCluster that it is labelled for.
-	Cluster uint64
+	// Cluster is a digest of the ManagedCluster that it is labelled for, and Project one of its project's name.
+	Cluster, Project uint64
 	// Rollout is the number in its label, or zero.
 	Rollout int64
 }
@@ -41,7 +41,10 @@ func StampOf(live *Application) Stamp {
 	content.SetSeed(stampSeed)
 	_ = json.NewEncoder(&content).Encode([]any{&steady, stale}) // It came out of JSON.
 	cluster, _ := manifest.ClusterOwner.Of(live)
-	return Stamp{Content: content.Sum64(), Cluster: maphash.Comparable(stampSeed, cluster), Rollout: steady.Rollout()}
+	return Stamp{
+		Content: content.Sum64(), Cluster: maphash.Comparable(stampSeed, cluster),
+		Project: maphash.String(stampSeed, live.Spec.Project), Rollout: steady.Rollout(),
+	}
 }
 
 // Rollout returns the number of the rollout that last changed it, or zero.

@@ -156,7 +156,7 @@ func (r *Registry) watchArgoCD(ctx context.Context, home *Home) error {
 		return err
 	}
 	home.Applications, err = client.New(home.config, client.Options{
-		HTTPClient: home.http, Scheme: home.scheme, Mapper: home.mapper,
+		HTTPClient: terse(home.http), Scheme: home.scheme, Mapper: home.mapper,
 		FieldOwner: manifest.WorkloadOwner.FieldManager,
 		Cache:      &client.CacheOptions{Reader: home.cache, EnableReadYourWritesConsistency: new(true)},
 	})

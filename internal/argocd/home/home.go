@@ -40,7 +40,7 @@ type Home struct {
 	// Cache serves the metadata of the kinds in Kinds. A read of any other fails.
 	Cache client.Reader
 	// Applications reads Applications from a cache that has seen every
-	// write made through it. It may be used once Serving is true.
+	// write made through it. It may be used once Serving is true. A patch returns only a version.
 	Applications client.Client
 	// Discovery asks the cluster what it serves.
 	Discovery discovery.DiscoveryInterface
