@@ -101,7 +101,7 @@ fuzz: embed ## Fuzz each parser for FUZZTIME, by default 20s
 	done
 
 .PHONY: bench
-bench: tools build ## Measure the running operator; TESTFLAGS="-bench Memory -tenth" runs less
+bench: tools build ## Measure the running operator; TESTFLAGS="-bench Registration -tenth" runs less
 	$(GO) test -vet=off -tags browser -run '^$$' -bench . -benchtime 1x -timeout 90m ./test/bench $(TESTFLAGS)
 
 # The tools are built first, so that SUDO=1 makes root run the tests and build nothing but argocd-v2.

@@ -74,8 +74,10 @@ func gathered(concerned handler.MapFunc) handler.EventHandler {
 	}
 	return handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, to queue) { wake(ctx, to, e.Object) },
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, to queue) { wake(ctx, to, e.ObjectOld, e.ObjectNew) },
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, to queue) { wake(ctx, to, e.Object) },
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, to queue) {
+			wake(ctx, to, e.ObjectOld, e.ObjectNew)
+		},
 	}
 }
 

@@ -21,8 +21,8 @@ import (
 	"github.com/argofleet/argofleet/internal/argocd"
 )
 
-// pageSize makes a page of some 5 MB, for Applications with 20 KB of status.
-const pageSize = 250
+// pageSize makes a page of some 2 MB, for Applications with 20 KB of status.
+const pageSize = 100
 
 // applicationSource fills a home's cache with Applications, most of whose bytes are status that nobody reads.
 // The usual source holds the text of a whole list at once, and scans that of each event a dozen times.
