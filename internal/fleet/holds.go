@@ -59,6 +59,11 @@ func (h *History) Given(stage string) *Rollout {
 	return h.Last(func(r *Rollout) bool { return !r.Undone() && HasBegun(r.Stage(stage)) })
 }
 
+// Lacks is true only if its apps are known, and this is not among them.
+func (r *Rollout) Lacks(app string) bool {
+	return len(r.apps) > 0 && !slices.ContainsFunc(r.apps, func(one v1alpha1.App) bool { return one.Name == app })
+}
+
 // Reaching returns the WorkloadApps that could have Applications on a cluster.
 func (r *Resources) Reaching(key types.NamespacedName) []*v1alpha1.WorkloadApp {
 	cluster := r.Clusters[key]

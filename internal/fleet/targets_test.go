@@ -158,9 +158,9 @@ func TestAHeldTargetThatCannotBeComparedHasFailed(t *testing.T) {
 
 func TestNothingIsAwaitedOnAClusterThatIsToHaveNoApps(t *testing.T) {
 	for name, depart := range map[string]func(*v1alpha1.ManagedCluster, *v1alpha1.WorkloadApp){
-		"drained":    func(c *v1alpha1.ManagedCluster, _ *v1alpha1.WorkloadApp) { c.Spec.Drain = true },
-		"deleted":    func(c *v1alpha1.ManagedCluster, _ *v1alpha1.WorkloadApp) { c.DeletionTimestamp = new(metav1.Now()) },
-		"torn down":  func(_ *v1alpha1.ManagedCluster, w *v1alpha1.WorkloadApp) { w.DeletionTimestamp = new(metav1.Now()) },
+		"drained":   func(c *v1alpha1.ManagedCluster, _ *v1alpha1.WorkloadApp) { c.Spec.Drain = true },
+		"deleted":   func(c *v1alpha1.ManagedCluster, _ *v1alpha1.WorkloadApp) { c.DeletionTimestamp = new(metav1.Now()) },
+		"torn down": func(_ *v1alpha1.ManagedCluster, w *v1alpha1.WorkloadApp) { w.DeletionTimestamp = new(metav1.Now()) },
 		"deselected": func(_ *v1alpha1.ManagedCluster, w *v1alpha1.WorkloadApp) {
 			w.Spec.Clusters.Selector, w.Spec.Clusters.Names = nil, []string{"canary"}
 		},

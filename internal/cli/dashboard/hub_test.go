@@ -30,7 +30,7 @@ func TestTheViewFollowsTheHubThroughALossAndARefusal(t *testing.T) {
 	const secret, main = "hunter2", "instanceRef: {name: main}"
 	shell := clitest.New(t, clitest.Resource("ArgoCDInstance", "name: main", "", ""),
 		clitest.Resource("ManagedCluster", "name: prod, annotations: {note: "+secret+"}", main+", vars: {key: "+secret+"}", ""),
-		clitest.Resource("WorkloadApp", "name: platform", main+`, apps: [{name: web, source: {helm: {values: "key: `+secret+`"}}}]`, ""))
+		clitest.Resource("WorkloadApp", "name: platform", main+`, clusters: {selector: {}, fromNamespaces: [argocd]}, apps: [{name: web, source: {helm: {values: "key: `+secret+`"}}}]`, ""))
 	// One of these paces errors by the real clock, and in a bubble would sleep for years.
 	utilruntime.ErrorHandlers = nil
 	synctest.Test(t, func(t *testing.T) {
@@ -60,7 +60,7 @@ func TestTheViewFollowsTheHubThroughALossAndARefusal(t *testing.T) {
 		}
 		expect(`"loaded":true`, `"kind":"WorkloadApps","namespace":"argocd","why":"forbidden"`, "cluster/argocd/prod", `!"lost"`)
 		forbidden.Store(false)
-		expect("!forbidden", "workload/argocd/platform", `"app":"web"`)
+		expect("!forbidden", "workload/argocd/platform", `"app":"web"`, `"fromNamespaces":["argocd"]`)
 
 		lost.Store(true)
 		expect(`"lost":"no route"`, "cluster/argocd/prod")

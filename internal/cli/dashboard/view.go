@@ -60,6 +60,8 @@ type workloadView struct {
 	Rollouts []*fleet.Rollout   `json:"rollouts"`
 	Waiting  []approvalView     `json:"approvals,omitempty"`
 	Warnings []v1alpha1.Blocked `json:"warnings,omitempty"`
+	// FromNamespaces tells the page which of the clusters that the user may not list it is missing.
+	FromNamespaces []string `json:"fromNamespaces,omitempty"`
 }
 
 type stageView struct {
@@ -163,6 +165,7 @@ func viewWorkload(history *fleet.History) workloadView {
 	shown := workloadView{
 		resourceView: viewNode(fleet.NodeOf(fleet.Workload, workload)),
 		Rollouts:     history.Rollouts, Warnings: workload.Status.Warnings,
+		FromNamespaces: workload.Spec.Clusters.FromNamespaces,
 	}
 	shown.Instance, shown.Holds = workload.Instance().String(), viewHolds(workload)
 	for _, stage := range workload.Status.Stages {

@@ -100,3 +100,25 @@ func TestWithARemoteHomeADrainGoesByTheRollouts(t *testing.T) {
 	}
 	shell.Run(Drain, "prod --dry-run").Ends(0, "It deletes:\n  platform/dns", "\n  platform/web").Hides("(Application")
 }
+
+func TestAReleaseThatLetsARemovalGoOnSaysSo(t *testing.T) {
+	const main = "instanceRef: {name: main}"
+	for want, change := range map[string]string{
+		"shop/web on prod: its cluster is drained, so it is DELETED": clitest.Resource("ManagedCluster", "name: prod", main+", drain: true", ""),
+		"shop/web on dev, prod: rollout 1 has no such app, so it is removed": clitest.Resource("WorkloadRollout",
+			"name: shop-1, labels: {argofleet.io/workload: shop}", "number: 1, apps: [{name: db}]", "stages: [{name: (rest), phase: Passed}]"),
+		"shop/web on gone: that cannot be told": application("web", "shop", "gone", "https://gone", ""),
+	} {
+		shell := twoClusters(t)
+		shell.Put(change)
+		shell.Run(Hold, "shop/web").Ends(0)
+		shell.Run(Release, "shop/web").Ends(0, want)
+	}
+
+	shell := twoClusters(t)
+	shell.Put(clitest.Resource("WorkloadApp", "name: shop, finalizers: [a/b], annotations: {argofleet.io/hold: 'true'}", main, ""))
+	if err := shell.Cluster.Delete(t.Context(), &v1alpha1.WorkloadApp{ObjectMeta: metav1.ObjectMeta{Namespace: clitest.Namespace, Name: "shop"}}); err != nil {
+		t.Fatal(err)
+	}
+	shell.Run(Release, "shop").Ends(0, "shop/web on dev, prod: its WorkloadApp is being deleted")
+}

@@ -64,7 +64,7 @@ func (h holder) command(verb, short string) *cobra.Command {
 		RunE:              func(command *cobra.Command, args []string) error { return h.run(command.Context(), args) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&h.asked.Cluster, "cluster", "", "Only on this cluster, as status names it")
+	flags.StringVar(&h.asked.Cluster, "cluster", "", "Only on this ManagedCluster, as status names it")
 	flags.BoolVar(&h.asked.Freeze, "all", false, "Every WorkloadApp of the namespace: a freeze")
 	flags.StringVar(&h.asked.Reason, "reason", "", "Why; status shows it for as long as a hold lasts")
 	flags.BoolVar(&h.dryRun, "dry-run", false, "Say what would happen, and change nothing")

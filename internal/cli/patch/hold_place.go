@@ -68,7 +68,7 @@ func (h *holder) checkTarget(ctx context.Context, workload *v1alpha1.WorkloadApp
 	case cluster != "" || ambiguous != nil:
 		return cluster, ambiguous
 	case err == nil:
-		return "", fmt.Errorf("it has no cluster %q; %s", h.asked.Cluster, choices(clusters))
+		return "", h.noSuchCluster(choices(clusters))
 	}
 	return h.trustCluster(workload, err)
 }
@@ -77,12 +77,18 @@ func (h *holder) checkTarget(ctx context.Context, workload *v1alpha1.WorkloadApp
 func (h *holder) trustCluster(workload *v1alpha1.WorkloadApp, unread error) (string, error) {
 	cluster, err := fleet.FindCluster(h.asked.Cluster, workload.Namespace, fleet.Namesakes(workload, h.asked.Cluster))
 	if cluster == "" && err == nil {
-		return "", fmt.Errorf("it has no cluster %q; check spec.clusters", h.asked.Cluster)
+		return "", h.noSuchCluster("check spec.clusters")
 	} else if err == nil {
 		h.Note("warning: check in status that it has a cluster %s, since its rollouts cannot be read: %v",
 			cluster, unread)
 	}
 	return cluster, err
+}
+
+// noSuchCluster also speaks to whoever meant kubectl's --cluster, which this one hides.
+func (h *holder) noSuchCluster(advice string) error {
+	return fmt.Errorf("it has no cluster %q; %s. To choose the cluster that argofleet runs in, use --context",
+		h.asked.Cluster, advice)
 }
 
 func choices(known []string) string {

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,8 +27,10 @@ func (h *holder) release(ctx context.Context, resource client.Object) (v1alpha1.
 		cluster, err := fleet.FindCluster(asked.Cluster, workload.Namespace, known.Clusters.UnsortedList())
 		if err != nil {
 			return nil, "", err
+		} else if cluster == "" {
+			return nil, "", h.noSuchCluster("status names what holds each app")
 		}
-		asked.Cluster = cmp.Or(cluster, asked.Cluster)
+		asked.Cluster = cluster
 	}
 	ended, left := split(holds, asked)
 	var effect string

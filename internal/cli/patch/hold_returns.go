@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -59,7 +60,7 @@ func (h *holder) returning(
 		}
 		items = append(items, h.returningOf(workload, ended, left)...)
 	}
-	if len(items) == 0 && only.Name == "" {
+	if len(items) == 0 && only.Name == "" && workloads[0].DeletionTimestamp == nil {
 		return returningByStage(h.resources.History(workloads[0]), ended.App), nil
 	}
 	return items, nil
@@ -77,7 +78,8 @@ func (h *holder) returningOf(
 		if !ended.Covers(target.App, cluster) || left.Covers(target.App, cluster) {
 			continue
 		}
-		key := group{target.App, describeReturn(history, target)}
+		key := group{target.App, cmp.Or(describeRemoval(workload, h.resources.Clusters[target.Cluster], target),
+			describeReturn(history, target))}
 		if clusters[key] = append(clusters[key], cluster); len(clusters[key]) == 1 {
 			groups = append(groups, key)
 		}
@@ -100,13 +102,30 @@ func returningByStage(history *fleet.History, app string) (items []string) {
 	return items
 }
 
+// describeRemoval is empty for a target that is in a stage. The cluster may be nil.
+func describeRemoval(workload *v1alpha1.WorkloadApp, cluster *v1alpha1.ManagedCluster, target fleet.Target) string {
+	switch {
+	case target.Stage != "":
+		return ""
+	case cluster == nil:
+		return "that cannot be told, since its ManagedCluster does not exist, or you may not read it"
+	case cluster.Spec.Drain, cluster.DeletionTimestamp != nil && cluster.Spec.DeletionPolicy == v1alpha1.ClusterDrain:
+		return "its cluster is drained, so it is DELETED, whatever its deletionPolicy"
+	case cluster.DeletionTimestamp != nil:
+		return "its ManagedCluster is being deleted, so its Application is removed"
+	case workload.DeletionTimestamp != nil:
+		return "its WorkloadApp is being deleted, so it is removed by its deletionPolicy"
+	}
+	return "its cluster is not selected, so it is removed by its deletionPolicy"
+}
+
 func describeReturn(history *fleet.History, target fleet.Target) string {
 	given := history.Given(target.Stage)
 	switch {
-	case target.Stage == "":
-		return "its cluster is not selected, so it is removed by its deletionPolicy"
 	case given == nil:
 		return "nothing, until its stage admits a rollout"
+	case (target.Application != "" || target.Rollout != 0) && given.Lacks(target.App):
+		return given.String() + " has no such app, so it is removed by its deletionPolicy"
 	}
 	text, revision := given.String(), given.RevisionOf(target.App)
 	switch {

@@ -183,3 +183,13 @@ func TestAnAnnotationThatCannotBeReadIsLeftAsItIs(t *testing.T) {
 	people.as("ada", Release, "bad").Ends(2, `unknown field "[0].apps"`, "kubectl edit")
 	people.as("ada", Release, "--all").Ends(0, "Still held", "Nothing was changed")
 }
+
+// kubectl has a --cluster too, and whoever meant that must not believe that the hold has ended.
+func TestAClusterThatTheWorkloadAppLacksIsRefusedByBoth(t *testing.T) {
+	people := newTeam(t)
+	people.as("ada", Hold, "shop").Ends(0)
+	for _, command := range []command{Hold, Release} {
+		people.as("ada", command, "shop --cluster other-hub").Ends(2, `no cluster "other-hub"`, "--context")
+	}
+	people.expect("shop", "[{by:ada}]")
+}

@@ -50,8 +50,8 @@ function reachability({ reachableSince, unreachableSince }) {
   return reachableSince ? h("span.mark.good", "Yes") : h("span.mark.unknown", "Not known");
 }
 
-function credential({ credential: { issuedAt, expiresAt } = {} }) {
-  if (!issuedAt) return "None stored";
+function credential({ instance, credential: { issuedAt, expiresAt } = {} }) {
+  if (!issuedAt) return instance ? "None stored" : "Not known";
   if (Date.parse(expiresAt) < Date.now()) return h("span.mark.bad", "Expired ", ago(expiresAt));
   return [age(issuedAt), " old", expiresAt && [", ", timeLeft(expiresAt), " left"]];
 }

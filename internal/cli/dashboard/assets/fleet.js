@@ -11,19 +11,31 @@ const maxCalls = 3;
 
 export function fleetView({ parameters }) {
   const blank = refusal("WorkloadApps", "ManagedClusters", "WorkloadRollouts") ||
-    (!model.workloads.length && nothing("WorkloadApp")) || (!model.clusters.length && nothing("ManagedCluster"));
+    (!model.workloads.length && nothing("WorkloadApp")) || (!model.clusters.length && noClusters());
   if (blank) return [h("h1.hidden", "Fleet"), blank];
   const filter = Object.fromEntries(["search", "labels", "workload", "problems"].map((name) => [name, parameters.get(name) ?? ""]));
   const labels = parseSelector(filter.labels);
   const { rows, columns } = narrow(filter, labels ?? []);
   return [
     h("h1.hidden", "Fleet"),
-    h("div.calls", calls(), reportedOnly()),
+    h("div.calls", calls(), hiddenClusters() && h("p.muted", `${hiddenClusters()}, so what runs there may be missing.`), reportedOnly()),
     toolbar(filter, labels),
     tally(rows, columns),
     rows.length ? grid(rows, columns) : noMatch(filter),
   ];
 }
+
+// hiddenClusters names the namespaces that WorkloadApps pick from, and whose clusters cannot be shown.
+function hiddenClusters() {
+  const picked = new Set(model.workloads.flatMap((workload) => workload.fromNamespaces ?? []));
+  const hidden = (model.connection.unread ?? []).filter(({ kind, namespace }) => kind === "ManagedClusters" && picked.has(namespace));
+  return hidden.length > 0 && `You may not list ManagedClusters in ${hidden.map((source) => source.namespace).join(", ")}`;
+}
+
+const noClusters = () => hiddenClusters()
+  ? empty(hiddenClusters(), "Ask an administrator for the role view there. Meanwhile, ",
+    h("a", { href: link("rollouts") }, "the rollouts"), " say how each stage is doing.")
+  : nothing("ManagedCluster");
 
 function calls() {
   const all = model.workloads.map((workload) => ({ workload, ...needsPerson(workload) })).filter((call) => call.text);

@@ -47,7 +47,7 @@ function details(workload, cluster, target) {
       Commit: rollout?.subject,
       WorkloadApp: h("a", { href: link("rollouts", keyOf(workload)) }, nameOf(workload)),
       Cluster: h("a", { href: link("clusters", keyOf(cluster)) }, nameOf(cluster)),
-      Stage: target.stage || "None: the WorkloadApp no longer selects this cluster",
+      Stage: target.stage || (cluster.instance && "None: the cluster is drained or no longer selected, or a deletion is under way"),
       Application: target.application && h("code", target.application),
     }),
     argoCDLink(find("instance", workload.instance), workload, cluster, target),
