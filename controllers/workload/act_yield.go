@@ -20,11 +20,17 @@ const leastWrites = 16
 // An Undo must not wait for the very writes that it is meant to stop. Nor must the news that a stage has begun.
 func yielding[T any](p *pass, write func(context.Context, T) error) func(context.Context, T) error {
 	return func(ctx context.Context, item T) error {
-		if p.written.Add(1) > leastWrites && (p.gaveWay.Load() || p.newsIsDue() || p.overruled(ctx)) {
+		switch {
+		case p.written.Add(1) <= leastWrites:
+			return write(ctx, item)
+		case p.gaveWay.Load() || p.overruled(ctx):
 			p.gaveWay.Store(true)
-			return nil
+		case p.newsIsDue():
+			p.stoppedForNews.Store(true)
+		default:
+			return write(ctx, item)
 		}
-		return write(ctx, item)
+		return nil
 	}
 }
 

@@ -153,10 +153,10 @@ func TestALongPassGivesWayAndLaterOnesWriteEachSpecOnce(t *testing.T) {
 					}
 					<-interrupted
 				})
-				f.reconcile()
+				equal(t, "the first pass reporting", f.reconcile(), name == "to its own news")
 				equal(t, "writes in the first pass", patches.Load(), leastWrites)
 				f.must(f.Live.Patch(t.Context(), f.pass().workload, fields{"metadata": fields{"annotations": fields{v1alpha1.AnnotationHold: nil}}}))
-				f.reconcile()
+				equal(t, "the second pass reporting", f.reconcile(), name != "to its own news")
 				equal(t, "writes in all", patches.Load(), manyApps)
 				for _, live := range f.applications() {
 					equal(t, live.Name+"'s path", live.Spec.Source.Path, "v2")

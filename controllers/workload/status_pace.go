@@ -28,14 +28,20 @@ func (p *pass) timeReport(result *delivery.Result, outcome *status.Outcome) timi
 	if len(result.Transitions) > 0 || slices.ContainsFunc(result.Rulings, unanswered) {
 		return timing{by: now.Add(batchTime)}
 	}
+	var soon timing
+	if p.owesReport {
+		soon.by = now.Add(batchTime)
+	}
 	recent, large := now.Sub(p.reportedAt) < batchTime, len(result.Blocked) > plan.MaxReported
 	if !recent || !large || last.Reason != outcome.Reason || last.ObservedGeneration != p.workload.Generation {
-		return timing{}
+		return soon
 	}
 	next := *p.workload
 	reportProgress(&next, result)
-	same := equality.Semantic.DeepEqual(withoutCounts(&p.workload.Status), withoutCounts(&next.Status))
-	return timing{onlyCounts: same}
+	if !equality.Semantic.DeepEqual(withoutCounts(&p.workload.Status), withoutCounts(&next.Status)) {
+		return soon
+	}
+	return timing{onlyCounts: true}
 }
 
 func withoutCounts(report *v1alpha1.WorkloadAppStatus) *v1alpha1.WorkloadAppStatus {
@@ -50,9 +56,9 @@ func withoutCounts(report *v1alpha1.WorkloadAppStatus) *v1alpha1.WorkloadAppStat
 }
 
 // putsOffReport is true if a later pass is to report instead. One that has given way
-// leaves that to the next, unless it has news, or the one before it has done so too.
+// leaves that to the next, which is in a hurry, unless the one before it has done so too.
 func (p *pass) putsOffReport() bool {
-	return p.timing.onlyCounts || (p.gaveWay.Load() && p.timing.by.IsZero() && !p.owesReport)
+	return p.timing.onlyCounts || (p.gaveWay.Load() && !p.owesReport)
 }
 
 // putOff leaves status as it is, and has a pass come when the next report is due.

@@ -115,10 +115,10 @@ type pass struct {
 	unread error
 	// decisions are those that it knows of.
 	decisions sets.Set[types.UID]
-	// written counts its writes to Applications, and gaveWay is true if it has left some out.
-	written atomic.Int32
-	gaveWay atomic.Bool
-	timing  timing
+	// written counts its writes to Applications. It may leave some out, for the next pass's sake or in order to report.
+	written                 atomic.Int32
+	gaveWay, stoppedForNews atomic.Bool
+	timing                  timing
 }
 
 func (c *Controller) begin(workload *v1alpha1.WorkloadApp, where *home.Home, journal *status.Journal) *pass {
@@ -164,7 +164,7 @@ func (p *pass) run(ctx context.Context) *status.Outcome {
 	}
 	p.pacer.planned(p.key, planned.Batch)
 	outcome := p.carryOut(ctx, &state, planned)
-	if p.gaveWay.Load() {
+	if p.gaveWay.Load() || p.stoppedForNews.Load() {
 		outcome.RecheckAfter(time.Millisecond)
 	}
 	return outcome

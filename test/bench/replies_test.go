@@ -87,6 +87,7 @@ func (f *fleet) playArgoCD(changes func(folder string) bool) *replier {
 func (r *replier) notice(before, after metav1.Object) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	rig.Progress()
 	name, annotations := after.GetName(), after.GetAnnotations()
 	if annotations[v1alpha1.AnnotationSpecHash] != before.GetAnnotations()[v1alpha1.AnnotationSpecHash] {
 		r.specs++
