@@ -119,7 +119,7 @@ func (p *pass) applyProject(ctx context.Context, planned *plan.Plan) error {
 	if planned.Project == nil {
 		return nil
 	}
-	// It names every cluster, so even finding it up to date takes a while. Planning gives the same one until it changes.
+	// It names every cluster, so even finding it up to date is slow. Planning gives the same one until it changes.
 	cached := manifest.Stub(argocd.ProjectKind, p.home.Namespace, planned.Project.Name)
 	exists := p.home.Cache.Get(ctx, manifest.Key(cached), cached, client.UnsafeDisableDeepCopy) == nil
 	if exists && planned.Project == p.project && cached.ResourceVersion == p.projectVersion {

@@ -80,7 +80,7 @@ func (s *setting) holdsIn(state *State, now setting) bool {
 	return err == nil && schema == s.schema
 }
 
-// take returns what holds in a state, and has the state note what is asked of it. It
+// take returns what holds in a state, and gives that the clusters which it refers to. It
 // leaves the Cache empty, so that a pass that ends early leaves nothing half done in it.
 func (c *Cache) take(state *State) *Cache {
 	kept := *c
@@ -97,6 +97,7 @@ func (c *Cache) take(state *State) *Cache {
 	return &kept
 }
 
+// listen has a state note what passes ask of it.
 func (s *setting) listen(state *State) {
 	if read := state.Schema; read != nil {
 		state.Schema = func() (schema *argocd.Schema, err error) {

@@ -177,10 +177,16 @@ func TestAPlanDoesNotDependOnTheOrderOfLists(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			state := deliverytest.Settle(t, deliverytest.Fresh())
 			test.change(&state)
+			encode := func(result *delivery.Result) string {
+				return deliverytest.Encode(t, struct {
+					*delivery.Result
+					Batch string
+				}{result, fmt.Sprint(result.Batch)})
+			}
 			want, wantDepartures := deliverytest.Next(t, state), deliverytest.Places(delivery.Standstill(state).Orphan)
 			for range 10 {
 				state.Clusters, state.Applications = shuffled(random, state.Clusters), shuffled(random, state.Applications)
-				if got := deliverytest.Next(t, state); deliverytest.Encode(t, got) != deliverytest.Encode(t, want) {
+				if got := deliverytest.Next(t, state); encode(got) != encode(want) {
 					t.Fatalf("(-first +shuffled):\n%s", cmp.Diff(want, got))
 				}
 				if got := deliverytest.Places(delivery.Standstill(state).Orphan); !slices.Equal(got, wantDepartures) {

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -80,17 +79,22 @@ func (f *fleet) changeHealth(names []string, count int) float64 {
 	rig.Must(f, err)
 	defer statuses.Stop()
 	f.awaitReady(statuses, count)
-	changes, began := 0, time.Now()
-	busy := f.cpuDuring(func() {
-		for ; time.Since(began) < changeFor || changes%2 == 1; changes++ {
-			health := strings.Fields("Degraded Healthy")[changes%2]
-			rig.Must(f, f.patchStatus(names[changes/2%len(names)], fields{"health": fields{"status": health}}))
-			f.awaitReady(statuses, count-1+changes%2)
-			time.Sleep(afterChange)
-		}
-	})
-	took := time.Since(began)
-	idle := f.cpuDuring(func() { time.Sleep(took) })
+	changes, busy, idle := 0, 0.0, 0.0
+	// Changes and pauses alternate quickly, so that a wave of the clusters' probes falls on both alike.
+	for spent := time.Duration(0); spent < changeFor; {
+		began := time.Now()
+		busy += f.cpuDuring(func() {
+			for ; time.Since(began) < changeFor/30 || changes%2 == 1; changes++ {
+				health := []string{"Degraded", "Healthy"}[changes%2]
+				rig.Must(f, f.patchStatus(names[changes/2%len(names)], fields{"health": fields{"status": health}}))
+				f.awaitReady(statuses, count-1+changes%2)
+				time.Sleep(afterChange)
+			}
+		})
+		took := time.Since(began)
+		idle += f.cpuDuring(func() { time.Sleep(took) })
+		spent += took
+	}
 	f.Logf("%d changes take %.2f s of CPU, and as long a pause %.2f s", changes, busy, idle)
 	return 1000 * (busy - idle) / float64(changes)
 }

@@ -97,7 +97,8 @@ func (h *History) Overtakes(r *Rollout, stage *Stage, app string) bool {
 		return false
 	}
 	// Each of the app's Applications asks, and the answer takes all targets.
-	return once(&h.derived.differ, step{removal, r}, func() bool { return !h.SameOn(removal, r, h.Stages.clusters()...) })
+	differ := func() bool { return !h.SameOn(removal, r, h.Stages.clusters()...) }
+	return once(&h.derived.differ, step{removal, r}, differ)
 }
 
 // Comparing returns the revisions that will be recorded next whatever the refs say, if there are any.
