@@ -91,7 +91,7 @@ func aBadReleaseIsFoundAndUndoneFromTheDashboardAlone(g *gated) {
 		"https://argocd-server."+g.home.Name+".svc/applications/"+g.home.Name+"/"+application[0].GetName())
 
 	page.Click("Rollout 2")
-	page.See("Halted", markup)
+	page.See("History", "Halted", markup)
 	page.Look("halted")
 	page.Click("Undo…")
 	page.See("will be withdrawn")

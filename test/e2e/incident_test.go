@@ -32,8 +32,8 @@ func aHoldOnOneAppOrClusterLeavesTheRestAlone(d *delivery) {
 	d.apply("canary, prod", "rollout: {pinRevisions: true}", d.app("db", "db"), d.app("web", "web"))
 	d.awaitReady()
 
-	says("hold NAME/web --cluster prod --reason payments", "app web on cluster prod")
-	says("hold NAME --cluster canary")
+	says("hold NAME/web --on prod --reason payments", "app web on cluster prod")
+	says("hold NAME --on canary")
 	d.await(v1alpha1.ReasonHeld, "4 of 4 Applications healthy, 3 held")
 	for _, held := range [][2]string{{"web", "prod"}, {"web", "canary"}, {"db", "canary"}} {
 		d.home.AwaitField(argocd.ApplicationKind, d.application(held[0], held[1]).Name, "null", "spec", "syncPolicy", "automated")
@@ -49,9 +49,9 @@ func aHoldOnOneAppOrClusterLeavesTheRestAlone(d *delivery) {
 	says("status prod", "App NAME/db", "App NAME/web")
 	says("drain prod --dry-run", "NAME/db at "+second[:7], "NAME/web at "+first[:7], "while it is held")
 
-	says("release NAME --cluster canary", "NAME/web on canary: "+second[:7]+", of rollout 2; it runs "+first[:7], "Still held")
+	says("release NAME --on canary", "NAME/web on canary: "+second[:7]+", of rollout 2; it runs "+first[:7], "Still held")
 	rig.Becomes(d, "the versions under one hold", "2 2 2 by-hand", versions)
-	says("release NAME/web --cluster prod", "NAME/web on prod: "+second[:7])
+	says("release NAME/web --on prod", "NAME/web on prod: "+second[:7])
 	d.awaitReady()
 	rig.Equal(d, "the versions", versions(), "2 2 2 2")
 }

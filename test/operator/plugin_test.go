@@ -186,12 +186,12 @@ func (u *pluginUser) hold(t *testing.T, namespace *rig.Namespace) {
 		`{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: on-call},
   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: on-call}, subjects: [{kind: User, name: `+user+`}]}`)
 	rig.Becomes(t, "the role being in force", 0, func() int { return u.run(t, "hold platform --dry-run --as "+user).Code })
-	u.run(t, "hold platform/db --cluster prod --reason mine --as "+user).Ends(0)
+	u.run(t, "hold platform/db --on prod --reason mine --as "+user).Ends(0)
 	namespace.AwaitNotReady(rig.WorkloadKind, "platform", v1alpha1.ReasonHeld, "db on cluster prod: held by "+user, "mine")
 	u.run(t, "hold --all").Ends(0)
 	u.run(t, "release --all").Ends(0, "Still held", "platform/web on prod").Hides("platform/db on prod")
 	rig.Becomes(t, "auto-sync under the hold that the freeze has left", false, automated)
-	u.run(t, "release platform/db --cluster prod --as "+user).Ends(0, "undo hand edits")
+	u.run(t, "release platform/db --on prod --as "+user).Ends(0, "undo hand edits")
 	rig.Becomes(t, "auto-sync once that is released", true, automated)
 }
 

@@ -127,7 +127,7 @@ func (s subject) held() []string {
 	}
 	arguments := []string{strings.TrimSuffix("wapp/"+s.Workload+"/"+s.App, "/")}
 	if s.Cluster != "" {
-		arguments = append(arguments, "--cluster="+s.Cluster)
+		arguments = append(arguments, "--on="+s.Cluster)
 	}
 	return arguments
 }

@@ -67,7 +67,7 @@ type hub struct {
 func pinger(config *rest.Config) (func(context.Context) error, error) {
 	server, err := discovery.NewDiscoveryClientForConfig(config)
 	return func(ctx context.Context) error {
-		err := server.RESTClient().Get().AbsPath("/version").Timeout(pingTimeout).Do(ctx).Error()
+		err := server.RESTClient().Get().AbsPath("/version").Timeout(pingTimeout).MaxRetries(0).Do(ctx).Error()
 		if apierrors.IsForbidden(err) {
 			return nil // That is an answer too.
 		}

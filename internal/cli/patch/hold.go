@@ -56,7 +56,7 @@ func Release(s *session.Session) *cobra.Command {
 func (h holder) command(verb, short string) *cobra.Command {
 	command := &cobra.Command{
 		Use: verb + " (WORKLOADAPP[/APP] | amc/NAME | app/NAME | --all)", Short: short,
-		Example: fmt.Sprintf(`  kubectl argofleet %[1]s platform/web --cluster prod-eu --reason 'payments time out'
+		Example: fmt.Sprintf(`  kubectl argofleet %[1]s platform/web --on prod-eu --reason 'payments time out'
   kubectl argofleet %[1]s amc/prod-eu
   kubectl argofleet %[1]s --all`, verb),
 		ValidArgsFunction: h.CompleteResources(holdable...),
@@ -64,7 +64,7 @@ func (h holder) command(verb, short string) *cobra.Command {
 		RunE:              func(command *cobra.Command, args []string) error { return h.run(command.Context(), args) },
 	}
 	flags := command.Flags()
-	flags.StringVar(&h.asked.Cluster, "cluster", "", "Only on this ManagedCluster, as status names it")
+	flags.StringVar(&h.asked.Cluster, "on", "", "Only on this ManagedCluster, as status names it")
 	flags.BoolVar(&h.asked.Freeze, "all", false, "Every WorkloadApp of the namespace: a freeze")
 	flags.StringVar(&h.asked.Reason, "reason", "", "Why; status shows it for as long as a hold lasts")
 	flags.BoolVar(&h.dryRun, "dry-run", false, "Say what would happen, and change nothing")
@@ -76,13 +76,13 @@ func (h *holder) check(command *cobra.Command, args []string) error {
 	switch length := utf8.RuneCountInString(h.asked.Reason); {
 	case length > maxReason:
 		return fmt.Errorf("--reason has %d characters, and the limit is %d", length, maxReason)
-	case command.Flags().Changed("cluster") && h.asked.Cluster == "":
+	case command.Flags().Changed("on") && h.asked.Cluster == "":
 		// A script's variable may be unset, and the command would then be about all clusters.
-		return errors.New("--cluster is empty; name a cluster, or leave the flag out for all")
+		return errors.New("--on is empty; name a cluster, or leave the flag out for all")
 	case !h.asked.Freeze:
 		return session.OneArgument(command, args)
 	case len(args) > 0 || h.asked.Cluster != "":
-		return errors.New("--all takes no argument and no --cluster; for all that is on one cluster, write amc/NAME")
+		return errors.New("--all takes no argument and no --on; for all that is on one cluster, write amc/NAME")
 	}
 	return nil
 }
@@ -147,7 +147,7 @@ func (h *holder) parse(ctx context.Context, argument string) (reference fleet.Re
 		return reference, fmt.Errorf("%q names nothing that this command takes; "+
 			"write WORKLOADAPP, WORKLOADAPP/APP, amc/NAME or app/NAME, and give a namespace with -n", argument)
 	case reference.Kind != fleet.Workload && (narrowed || h.asked.Cluster != ""):
-		return reference, fmt.Errorf("%q names one %s, and only a WorkloadApp takes an app or --cluster; "+
+		return reference, fmt.Errorf("%q names one %s, and only a WorkloadApp takes an app or --on; "+
 			"write wapp/NAME or wapp/NAME/APP", argument, reference.Kind.Kind)
 	}
 	reference.Name, h.asked.App = name, app

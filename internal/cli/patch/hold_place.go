@@ -85,10 +85,8 @@ func (h *holder) trustCluster(workload *v1alpha1.WorkloadApp, unread error) (str
 	return cluster, err
 }
 
-// noSuchCluster also speaks to whoever meant kubectl's --cluster, which this one hides.
 func (h *holder) noSuchCluster(advice string) error {
-	return fmt.Errorf("it has no cluster %q; %s. To choose the cluster that argofleet runs in, use --context",
-		h.asked.Cluster, advice)
+	return fmt.Errorf("it has no cluster %q; %s", h.asked.Cluster, advice)
 }
 
 func choices(known []string) string {

@@ -75,10 +75,10 @@ func TestAHoldTakesAnAppAClusterOrBothAndReleaseTakesTheSame(t *testing.T) {
 		"wapp/shop":                                  "[{by:ada}]",
 		"shop/web":                                   "[{app:web,by:ada}]",
 		"workloadapp.argofleet.io/shop/web":          "[{app:web,by:ada}]",
-		"shop --cluster prod":                        "[{cluster:prod,by:ada}]",
-		"shop --cluster argocd/prod":                 "[{cluster:prod,by:ada}]",
-		"shop --cluster eks/prod":                    "[{cluster:eks/prod,by:ada}]",
-		"wapp/shop/db --cluster eu --reason=a\"<\\b": `[{app:db,cluster:eks/eu,by:ada,reason:a\<\\b}]`,
+		"shop --on prod":                        "[{cluster:prod,by:ada}]",
+		"shop --on argocd/prod":                 "[{cluster:prod,by:ada}]",
+		"shop --on eks/prod":                    "[{cluster:eks/prod,by:ada}]",
+		"wapp/shop/db --on eu --reason=a\"<\\b": `[{app:db,cluster:eks/eu,by:ada,reason:a\<\\b}]`,
 		"--all": "[{freeze:true,by:ada}]",
 	} {
 		people := newTeam(t)
@@ -97,16 +97,16 @@ func TestAHoldThatWouldMissIsRefused(t *testing.T) {
 	people := newTeam(t)
 	for arguments, want := range map[string]string{
 		"shop/wbe":                `no app "wbe"; it has db, web`,
-		"shop --cluster prdo":     `no cluster "prdo"; it has eks/eu, `,
-		"shop --cluster gke/eu":   `no cluster "gke/eu"`,
-		"shop --cluster us":       "write eks/us or gke/us",
-		"shop --cluster=":         "--cluster is empty",
+		"shop --on prdo":     `no cluster "prdo"; it has eks/eu, `,
+		"shop --on gke/eu":   `no cluster "gke/eu"`,
+		"shop --on us":       "write eks/us or gke/us",
+		"shop --on=":         "--on is empty",
 		"shop/":                   "names nothing",
 		"/web":                    "names nothing",
 		"shop/web/prod":           "names nothing",
-		"amc/prod --cluster prod": "only a WorkloadApp takes",
+		"amc/prod --on prod": "only a WorkloadApp takes",
 		"--all shop":              "takes no argument",
-		"--all --cluster prod":    "write amc/NAME",
+		"--all --on prod":    "write amc/NAME",
 		"":                        "takes one argument",
 		"shop --reason=" + strings.Repeat("é", 513): "has 513 characters",
 	} {
@@ -139,9 +139,9 @@ func TestNobodysHoldEndsWithAnothers(t *testing.T) {
 	people.expect("shop", "[{by:ada,reason:mine},{by:bob},{app:web,by:bob}]")
 
 	people.as("cy", Hold, "--all").Ends(0)
-	people.as("bob", Hold, "shop --cluster eks/prod").Ends(0)
-	people.as("bob", Release, "shop --cluster prod").Ends(0, "no hold on just its Applications on cluster prod")
-	people.as("bob", Release, "shop --cluster eks/prod").Ends(0, "This ends")
+	people.as("bob", Hold, "shop --on eks/prod").Ends(0)
+	people.as("bob", Release, "shop --on prod").Ends(0, "no hold on just its Applications on cluster prod")
+	people.as("bob", Release, "shop --on eks/prod").Ends(0, "This ends")
 	people.as("bob", Release, "shop/db").Ends(0, "no hold on just app db", "Nothing was changed")
 	for _, want := range []string{
 		"[{by:ada,reason:mine},{app:web,by:bob},{freeze:true,by:cy}]", "[{app:web,by:bob},{freeze:true,by:cy}]",
@@ -170,10 +170,10 @@ func TestAHoldNeedsNoRightButToItsWorkloadApp(t *testing.T) {
 	people.Intercept(interceptor.Funcs{List: func(context.Context, client.WithWatch, client.ObjectList, ...client.ListOption) error {
 		return apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("no"))
 	}})
-	people.as("ada", Hold, "one --cluster us").Ends(2, `no cluster "us"`)
-	people.as("ada", Hold, "one --cluster eu").Ends(0, "check in status that it has a cluster eks/eu")
+	people.as("ada", Hold, "one --on us").Ends(2, `no cluster "us"`)
+	people.as("ada", Hold, "one --on eu").Ends(0, "check in status that it has a cluster eks/eu")
 	people.expect("one", "[{cluster:eks/eu,by:ada}]")
-	people.as("ada", Release, "one --cluster eu").Ends(0, "cannot be told")
+	people.as("ada", Release, "one --on eu").Ends(0, "cannot be told")
 	people.expect("one", "")
 }
 
@@ -184,12 +184,12 @@ func TestAnAnnotationThatCannotBeReadIsLeftAsItIs(t *testing.T) {
 	people.as("ada", Release, "--all").Ends(0, "Still held", "Nothing was changed")
 }
 
-// kubectl has a --cluster too, and whoever meant that must not believe that the hold has ended.
+// Whoever misspelt it must not believe that the hold has ended.
 func TestAClusterThatTheWorkloadAppLacksIsRefusedByBoth(t *testing.T) {
 	people := newTeam(t)
 	people.as("ada", Hold, "shop").Ends(0)
 	for _, command := range []command{Hold, Release} {
-		people.as("ada", command, "shop --cluster other-hub").Ends(2, `no cluster "other-hub"`, "--context")
+		people.as("ada", command, "shop --on prdo").Ends(2, `no cluster "prdo"`)
 	}
 	people.expect("shop", "[{by:ada}]")
 }

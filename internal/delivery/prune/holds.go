@@ -80,7 +80,7 @@ func (h *Holds) ownCause(hold v1alpha1.Hold) *plan.Cause {
 		arguments = "wapp/" + arguments + "/" + hold.App
 	}
 	if hold.Cluster != "" {
-		arguments += " --cluster " + hold.Cluster
+		arguments += " --on " + hold.Cluster
 	}
 	return held(hold.String(), arguments)
 }

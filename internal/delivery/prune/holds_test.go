@@ -23,8 +23,8 @@ func TestAHoldCoversWhatItNamesAndIsReportedOnce(t *testing.T) {
 		place, says string
 	}{
 		`[{"app":"web","by":"ada"}]`:    {[]string{"hold a/web", "hold b/web"}, "/web", "by ada (unverified); to go on, run kubectl argofleet release wapp/"},
-		`[{"cluster":"b"}]`:             {[]string{"hold b/dns", "hold b/web"}, "b/", " --cluster b"},
-		`[{"app":"web","cluster":"a"}]`: {[]string{"hold a/web"}, "a/web", "/web --cluster a"},
+		`[{"cluster":"b"}]`:             {[]string{"hold b/dns", "hold b/web"}, "b/", " --on b"},
+		`[{"app":"web","cluster":"a"}]`: {[]string{"hold a/web"}, "a/web", "/web --on a"},
 		`[{"freeze":true}]`:             {[]string{"hold a/dns", "hold a/web", "hold b/dns", "hold b/web"}, "/", "release --all"},
 		`[{"app":"web"`:                 {[]string{"hold a/dns", "hold a/web", "hold b/dns", "hold b/web"}, "/", "holds everything"},
 	} {

@@ -70,7 +70,8 @@ function create(tag) {
 }
 
 function set(node, name, value) {
-  if (name.startsWith("on")) node[name] = value;
+  // A handler that happened to return false would cancel its event.
+  if (name.startsWith("on")) node[name] = value && ((event) => void value(event));
   else if (name.startsWith("--")) node.style.setProperty(name, value);
   else if (value === false || value == null) node.removeAttribute(name);
   else node.setAttribute(name, value === true ? "" : value);

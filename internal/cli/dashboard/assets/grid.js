@@ -79,7 +79,8 @@ const stops = (line) => [...line.querySelectorAll("[tabindex]")];
 function enter(event) {
   if (event.relatedTarget && event.target.contains(event.relatedTarget)) return;
   if (!event.target.matches(":focus-visible")) return;
-  (lastFocused?.isConnected ? lastFocused : event.target.querySelector(".cell, .cluster a"))?.focus();
+  const first = event.target.querySelector(".cell") ?? event.target.querySelector(".cluster a");
+  (lastFocused?.isConnected ? lastFocused : first)?.focus();
 }
 
 function move(event) {

@@ -34,5 +34,5 @@ function gateLine({ type, state, message, until }, later) {
     (type === "Window" ? ["opens in ", timeLeft(until)] : [timeLeft(until), " left"]);
   return h("li.mark", { class: toneOf(later && state !== "Passed" ? "Later" : state) },
     h("strong", sentence(words(type))), " ", h("span.answer", clock || (later && state === "Failed" ? "halted" : words(state))),
-    message && h("small.block", message));
+    message && !later && h("small.block", message));
 }

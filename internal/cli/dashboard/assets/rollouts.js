@@ -57,7 +57,7 @@ function heading(workload) {
   const undoable = workload.rollouts.filter((rollout) => rollout.phase !== "Undone").length > 1;
   return h("div.title",
     h("h1", nameOf(workload)),
-    badge(workload.state, sentence(words(workload.reason || workload.state))),
+    badge(toneOf(workload.reason) === "unknown" ? workload.state : workload.reason, sentence(words(workload.reason || workload.state))),
     h("a", { href: link("fleet", "", { workload: keyOf(workload) }) }, "See its apps"),
     h("div.buttons.end",
       undoable && offer("undo", subject, "Undo…",

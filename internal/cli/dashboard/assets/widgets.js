@@ -7,7 +7,7 @@ import { model } from "./model.js";
 const tones = {
   good: ["Ready", "Complete", "Passed", "Proven", "Good"],
   bad: ["Stalled", "Halted", "Failed", "Bad"],
-  busy: ["Progressing", "Soaking"],
+  busy: ["Progressing", "Soaking", "Checking"],
   wait: ["Waiting", "Pending"],
   later: ["Later"],
   back: ["Undone"],
