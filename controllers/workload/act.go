@@ -63,13 +63,14 @@ func (p *pass) write(ctx context.Context, planned *plan.Plan, updates []plan.Upd
 	if err := p.applyProject(ctx, planned); err != nil {
 		return err
 	}
+	refreshes := joinRefreshes(updates, planned.Refresh)
 	return cmp.Or(orphaned,
 		each(ctx, p, updates, yielding(p, p.update)),
 		each(ctx, p, planned.CreateResolvers, p.create),
 		p.createAll(ctx, planned.Create),
 		each(ctx, p, planned.Terminate, p.terminate),
 		each(ctx, p, planned.Sync, yielding(p, p.sync)),
-		each(ctx, p, planned.Refresh, yielding(p, p.refresh)),
+		each(ctx, p, refreshes, yielding(p, p.refresh)),
 		each(ctx, p, planned.Delete, yielding(p, p.cascade)),
 	)
 }

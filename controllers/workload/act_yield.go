@@ -7,7 +7,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery/plan"
+	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
 // A plan for a large fleet takes a minute to write. This file lets it give way to what is more urgent.
@@ -25,7 +27,8 @@ func yielding[T any](p *pass, write func(context.Context, T) error) func(context
 			return write(ctx, item)
 		case p.gaveWay.Load() || p.overruled(ctx):
 			p.gaveWay.Store(true)
-		case p.newsIsDue():
+		// An edit may suspend it, or be refused, and then no later pass would report what this one has begun.
+		case p.newsIsDue() || p.cached(ctx).Generation > p.workload.Generation:
 			p.stoppedForNews.Store(true)
 		default:
 			return write(ctx, item)
@@ -36,17 +39,40 @@ func yielding[T any](p *pass, write func(context.Context, T) error) func(context
 
 func (p *pass) newsIsDue() bool { return !p.timing.by.IsZero() && p.Clock.Now().After(p.timing.by) }
 
-// overruled reads only the cache, and takes an error for a no.
-func (p *pass) overruled(ctx context.Context) bool {
+// cached returns the WorkloadApp as the cache has it now, or else as the pass does.
+func (p *pass) cached(ctx context.Context) *v1alpha1.WorkloadApp {
 	now := &v1alpha1.WorkloadApp{}
 	if p.Cache.Get(ctx, p.key, now, client.UnsafeDisableDeepCopy) != nil {
-		return false
+		return p.workload
 	}
+	return now
+}
+
+// overruled is true after a decision or a hold. It reads only the cache, and takes an error for a no.
+func (p *pass) overruled(ctx context.Context) bool {
 	decisions, _ := p.listDecisions(ctx, p.key)
 	isNew := func(decision v1alpha1.RolloutDecision) bool { return !p.decisions.Has(decision.UID) }
-	hold := now.Annotations[v1alpha1.AnnotationHold]
-	return now.Generation > p.workload.Generation || slices.ContainsFunc(decisions, isNew) ||
+	hold := p.cached(ctx).Annotations[v1alpha1.AnnotationHold]
+	return slices.ContainsFunc(decisions, isNew) || p.pacer.held(p.key) ||
 		(hold != "" && hold != p.workload.Annotations[v1alpha1.AnnotationHold])
+}
+
+// joinRefreshes makes a refresh part of its Application's update, and returns those that have none.
+// Once the update has noted why it was due, no later pass would plan it again.
+func joinRefreshes(updates []plan.Update, refreshes []*argocd.Application) (others []*argocd.Application) {
+	byName := map[string]*plan.Update{}
+	for i := range updates {
+		byName[updates[i].Live.Name] = &updates[i]
+	}
+	refresh := map[string]string{argocd.AnnotationRefresh: argocd.RefreshNormal}
+	for _, live := range refreshes {
+		if update := byName[live.Name]; update != nil {
+			update.Annotations = manifest.Merge(refresh, update.Annotations)
+		} else {
+			others = append(others, live)
+		}
+	}
+	return others
 }
 
 // tidy removes the notes of an Application that has become ready. Nothing waits for that, so

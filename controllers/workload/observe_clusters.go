@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/argocd/home"
 	"github.com/argofleet/argofleet/internal/delivery/render"
 	"github.com/argofleet/argofleet/internal/kube/index"
 	"github.com/argofleet/argofleet/internal/kube/lifecycle"
@@ -30,21 +32,27 @@ type clusterLists struct {
 	byInstance sync.Map
 }
 
-type clusterList = atomic.Pointer[[]render.Cluster]
+type clusterList = atomic.Pointer[clustersIn]
+
+// clustersIn holds for one home only. A pass may still be reading one that has closed, of which no watch tells.
+type clustersIn struct {
+	home     weak.Pointer[home.Home]
+	clusters []render.Cluster
+}
 
 // cachedClusters returns the very same slice while nothing changes, which tells delivery so at a glance.
 func (p *pass) cachedClusters(ctx context.Context) ([]render.Cluster, error) {
 	// This comes before the caches are read, so a change meanwhile drops it.
 	entry, _ := p.clusterLists.byInstance.LoadOrStore(p.home.Instance, &clusterList{})
 	list, _ := entry.(*clusterList)
-	if known := list.Load(); known != nil {
-		return *known, nil
+	if known := list.Load(); known != nil && known.home.Value() == p.home {
+		return known.clusters, nil
 	}
 	clusters, err := p.observeClusters(ctx, p.Cache, index.ByInstance.Is(p.home.Instance), client.UnsafeDisableDeepCopy)
 	// No watch tells of the cause of a deletion.
 	leaving := func(cluster render.Cluster) bool { return cluster.Leaving && cluster.DrainsOnDeletion }
 	if err == nil && p.clusterLists.watched && !slices.ContainsFunc(clusters, leaving) {
-		list.Store(&clusters)
+		list.Store(&clustersIn{weak.Make(p.home), clusters})
 	}
 	return clusters, err
 }

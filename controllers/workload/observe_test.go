@@ -32,6 +32,11 @@ func TestPassesShareTheListOfClustersUntilAWatchTellsOfAChange(t *testing.T) {
 	workloads := index.Finder{Cache: f.Cache, Blank: &v1alpha1.WorkloadAppList{}}
 	f.concerned(t.Context(), workloads, home.Event{Home: f.home, Kind: manifest.Secret, Before: secret, After: secret})
 	equal(t, "its address", prod().Server, "https://moved.example.com")
+
+	// A pass that began in a home which has closed since may store its list after the last event.
+	f.must(f.Live.Delete(t.Context(), secret))
+	f.home = &home.Home{Instance: instanceKey, Namespace: namespace, Live: f.Live, Cache: f.Cache}
+	equal(t, "its being registered in a home that has opened again", prod().Registered(), false)
 }
 
 func TestAPassLeavesTheNextWhatItFoundOfASettledCluster(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/argocd/home"
 	"github.com/argofleet/argofleet/internal/delivery"
@@ -35,6 +36,8 @@ type batch struct {
 	ready             []types.NamespacedName
 	// due is true once something has happened that may call for a write.
 	due bool
+	// held is true once a cluster or one of its Applications has been put on hold.
+	held bool
 }
 
 func (b *batch) open() bool { return b.Size > 0 && !b.due }
@@ -68,7 +71,7 @@ func (p *pacer) begin(key types.NamespacedName) {
 		p.batches[key] = &batch{}
 	}
 	b := p.batches[key]
-	b.planning, b.changed, b.due = true, false, false
+	b.planning, b.changed, b.due, b.held = true, false, false, false
 }
 
 // planned judges by a new plan what has happened while that was made. Only its first call after begin counts.
@@ -98,6 +101,23 @@ func (p *pacer) due(key types.NamespacedName) bool {
 	return p.batches[key] != nil && p.batches[key].due
 }
 
+// noteHold tells the passes that are under way of a hold that their plans may lack.
+func (p *pacer) noteHold(requests []reconcile.Request) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, request := range requests {
+		if b := p.batches[request.NamespacedName]; b != nil {
+			b.held = true
+		}
+	}
+}
+
+func (p *pacer) held(key types.NamespacedName) bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.batches[key] != nil && p.batches[key].held
+}
+
 func (p *pacer) forget(key types.NamespacedName) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -111,6 +131,9 @@ func (p *pacer) filter(event home.Event, requests []reconcile.Request) []reconci
 	owners := slices.Compact(event.Owners(manifest.WorkloadOwner))
 	if event.Kind != argocd.ApplicationKind || len(requests) == 0 || len(owners) != 1 {
 		return requests
+	}
+	if before != nil && after != nil && !v1alpha1.IsHeld(before) && v1alpha1.IsHeld(after) {
+		p.noteHold(owners)
 	}
 	routine, ready := delivery.Routine(before, after)
 	return p.putOff(owners[0], requests, func(b *batch) {

@@ -15,6 +15,8 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/argocd/home"
+	"github.com/argofleet/argofleet/internal/delivery/plan"
+	"github.com/argofleet/argofleet/internal/kube/index"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 	"github.com/argofleet/argofleet/internal/kube/status"
 )
@@ -140,6 +142,18 @@ func TestALongPassGivesWayAndLaterOnesWriteEachSpecOnce(t *testing.T) {
 		"to a hold": func(f *fixture) {
 			f.must(f.Live.Patch(f.t.Context(), f.pass().workload, fields{"metadata": fields{"annotations": fields{v1alpha1.AnnotationHold: "true"}}}))
 		},
+		"to a hold on a cluster": func(f *fixture) {
+			held := parse[v1alpha1.ManagedCluster](f.t, "{metadata: {namespace: argocd, name: prod}, spec: {instanceRef: {name: main}}}")
+			held.Annotations = map[string]string{v1alpha1.AnnotationHold: "true"}
+			f.concernedByCluster(f.t.Context(), index.Finder{Cache: f.Cache, Blank: &v1alpha1.WorkloadAppList{}}, held)
+		},
+		"to a hold on an Application": func(f *fixture) {
+			before := &f.applications()[0]
+			held := before.DeepCopy()
+			held.Annotations[v1alpha1.AnnotationHold] = "true"
+			event := home.Event{Home: f.home, Kind: argocd.ApplicationKind, Before: before, After: held}
+			f.pacer.filter(event, event.Owners(manifest.WorkloadOwner))
+		},
 		"to its own news": func(*fixture) { time.Sleep(2 * batchTime) },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -153,7 +167,10 @@ func TestALongPassGivesWayAndLaterOnesWriteEachSpecOnce(t *testing.T) {
 					}
 					<-interrupted
 				})
-				equal(t, "the first pass reporting", f.reconcile(), name == "to its own news")
+				// After an edit that suspends it or is refused, no other pass would tell of the rollout.
+				tells := name == "to its own news" || name == "to an edit"
+				equal(t, "the first pass reporting", f.reconcile(), tells)
+				equal(t, "the record having a phase", f.records()[1].Status.Phase != "", tells)
 				equal(t, "writes in the first pass", patches.Load(), leastWrites)
 				f.must(f.Live.Patch(t.Context(), f.pass().workload, fields{"metadata": fields{"annotations": fields{v1alpha1.AnnotationHold: nil}}}))
 				equal(t, "the second pass reporting", f.reconcile(), name != "to its own news")
@@ -164,6 +181,24 @@ func TestALongPassGivesWayAndLaterOnesWriteEachSpecOnce(t *testing.T) {
 			})
 		})
 	}
+}
+
+// Only a pass that starts an Application's clock knows that its sync window has just opened.
+func TestAPassThatStopsEarlyPartsNoNoteFromItsRefresh(t *testing.T) {
+	f, planned := underWay(t), &plan.Plan{}
+	for _, live := range f.applications() {
+		planned.Change(plan.Update{Live: &live, Annotations: map[string]string{v1alpha1.AnnotationUnproven: "now"}})
+		planned.Refresh = append(planned.Refresh, &live)
+	}
+	p, refreshed := f.pass(), 0
+	p.gaveWay.Store(true)
+	f.must(p.write(t.Context(), planned, planned.Update))
+	for _, live := range f.applications() {
+		if live.Refreshing() && live.Annotations[v1alpha1.AnnotationUnproven] == "now" {
+			refreshed++
+		}
+	}
+	equal(t, "those with both", refreshed, leastWrites)
 }
 
 func TestTidyingGivesWayOnceTheStageIsReady(t *testing.T) {

@@ -38,11 +38,7 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	blank := &v1alpha1.WorkloadApp{}
 	workloads := index.Finder{Cache: mgr.GetCache(), Blank: &v1alpha1.WorkloadAppList{}}
 	sameInstance := func(ctx context.Context, changed client.Object) []reconcile.Request {
-		if referrer, ok := changed.(index.Referrer); ok {
-			c.clusterLists.byInstance.Delete(referrer.Instance())
-			return workloads.Requests(ctx, index.ByInstance.Is(referrer.Instance()))
-		}
-		return nil
+		return c.concernedByCluster(ctx, workloads, changed)
 	}
 	c.diagnoses.Limit, c.clusterLists.watched = maxDiagnoses, true
 	wake := handler.EnqueueRequestsFromMapFunc
@@ -64,6 +60,22 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 			return c.pacer.filter(event, c.concerned(ctx, workloads, event))
 		})).
 		Complete(&lifecycle.Reconciler[*v1alpha1.WorkloadApp]{Live: c.Live, Clock: c.Clock, Blank: blank, Steps: c})
+}
+
+// concernedByCluster wakes all WorkloadApps of a ManagedCluster's instance.
+func (c *Controller) concernedByCluster(
+	ctx context.Context, workloads index.Finder, changed client.Object,
+) []reconcile.Request {
+	cluster, ok := changed.(*v1alpha1.ManagedCluster)
+	if !ok {
+		return nil
+	}
+	c.clusterLists.byInstance.Delete(cluster.Instance())
+	requests := workloads.Requests(ctx, index.ByInstance.Is(cluster.Instance()))
+	if v1alpha1.IsHeld(cluster) {
+		c.pacer.noteHold(requests)
+	}
+	return requests
 }
 
 // concernedByRecord wakes a record's WorkloadApp, and those that wait for its rollouts.
