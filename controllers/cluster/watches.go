@@ -61,13 +61,17 @@ func concerned(ctx context.Context, clusters index.Finder, event home.Event) []r
 	}
 }
 
-// unblocked tells the home's claims of a changed cluster Secret, and returns the clusters that it stood in the way of.
+// unblocked tells the home's claims of a changed Secret, and returns the clusters that it stood in the way of.
 func unblocked(event home.Event) (requests []reconcile.Request) {
 	for _, secret := range []client.Object{event.Before, event.After} {
-		if secret != nil && argocd.IsClusterSecret(secret) {
-			for _, cluster := range event.Home.Claims.Changed(secret.GetName()) {
-				requests = append(requests, reconcile.Request{NamespacedName: cluster})
-			}
+		if secret == nil {
+			continue
+		}
+		if argocd.IsClusterSecret(secret) {
+			event.Home.Claims.Changed(secret.GetName())
+		}
+		for _, cluster := range event.Home.Claims.Unblocked(secret.GetName()) {
+			requests = append(requests, reconcile.Request{NamespacedName: cluster})
 		}
 	}
 	return requests

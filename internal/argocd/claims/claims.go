@@ -63,7 +63,7 @@ func claimOf(secret *corev1.Secret) claim {
 	return claim{string(secret.Data["name"]), connection.Canonical(string(secret.Data["server"])), owner}
 }
 
-// New makes no request. Tell Changed of every Secret that the namespace's watch names from now on.
+// New makes no request. Tell Changed of every cluster Secret that the namespace's watch names from now on.
 func New(live client.Reader, namespace string, now clock.PassiveClock) *Index {
 	return &Index{
 		live: live, namespace: namespace, clock: now,
@@ -78,18 +78,32 @@ func (x *Index) Take(checkAndWrite func() (secret string, err error)) error {
 	defer x.taking.Unlock()
 	secret, err := checkAndWrite()
 	if secret != "" {
-		x.noting.Lock()
-		defer x.noting.Unlock()
-		x.changed.Insert(secret)
+		x.Changed(secret)
 	}
 	return err
 }
 
-// Changed notes that a cluster Secret has come, changed or gone, and returns those for whom that may free the way.
-func (x *Index) Changed(secret string) []types.NamespacedName {
+// Changed notes that a cluster Secret has come, changed or gone.
+func (x *Index) Changed(secret string) {
 	x.noting.Lock()
 	defer x.noting.Unlock()
 	x.changed.Insert(secret)
+}
+
+// Await notes Secrets that may stand in a ManagedCluster's way. Call it before they are read, so that no change
+// after that goes untold.
+func (x *Index) Await(asker types.NamespacedName, secrets ...string) {
+	x.noting.Lock()
+	defer x.noting.Unlock()
+	for _, name := range secrets {
+		x.blocked[name] = sets.New(asker).Union(x.blocked[name])
+	}
+}
+
+// Unblocked returns, once, those for whom a change to a Secret of any sort may free the way.
+func (x *Index) Unblocked(secret string) []types.NamespacedName {
+	x.noting.Lock()
+	defer x.noting.Unlock()
 	defer delete(x.blocked, secret)
 	return x.blocked[secret].UnsortedList()
 }
@@ -108,12 +122,7 @@ func (x *Index) Rivals(ctx context.Context, asker types.NamespacedName, of argoc
 	if err != nil {
 		return nil, err
 	}
-	// Noted before they are read, so that no change after that goes untold.
-	x.noting.Lock()
-	for _, name := range names {
-		x.blocked[name] = sets.New(asker).Union(x.blocked[name])
-	}
-	x.noting.Unlock()
+	x.Await(asker, names...)
 	return x.read(ctx, names)
 }
 

@@ -149,7 +149,7 @@ func TestASecretThatGoesFreesAtOnceAndWakesOnlyThoseThatItBlocked(t *testing.T) 
 	h.expectRivals("rival")
 	h.must(h.Delete(t.Context(), rival))
 	h.expectRivals()
-	if woken := fmt.Sprint(h.index.Changed("other"), h.index.Changed("rival"), h.index.Changed("rival")); woken != "[] [fleet/asker] []" {
+	if woken := fmt.Sprint(h.index.Unblocked("other"), h.index.Unblocked("rival"), h.index.Unblocked("rival")); woken != "[] [fleet/asker] []" {
 		t.Errorf("woken are %s", woken)
 	}
 }

@@ -100,3 +100,25 @@ func TestAWatchGivesApplicationsBookmarksAndErrors(t *testing.T) {
 		t.Errorf("the events are\n%s, want\n%s", got, want)
 	}
 }
+
+// Whatever a list lacks would count as deleted.
+func TestAListThatFailsHalfWayGivesNothing(t *testing.T) {
+	for text, code := range map[string]int{
+		`{"apiVersion": "v1", "kind": "Status", "status": "Failure", "reason": "Expired", "code": 410}`: http.StatusGone,
+		`{"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationList", "items": [{"metadata": {"na`: http.StatusOK,
+		"": http.StatusOK,
+	} {
+		source := sourceAt(t, func(response http.ResponseWriter, request *http.Request) {
+			if request.URL.Query().Has("continue") {
+				response.WriteHeader(code)
+				_, _ = fmt.Fprint(response, text)
+				return
+			}
+			_, _ = fmt.Fprintf(response, `{"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationList",
+				"metadata": {"continue": "1"}, "items": [%s]}`, applicationText(0))
+		})
+		if list, err := source.list(t.Context(), metav1.ListOptions{}); err == nil || list != nil {
+			t.Errorf("a second page of %q gave %v, %v", text, list, err)
+		}
+	}
+}

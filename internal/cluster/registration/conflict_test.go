@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -74,4 +75,12 @@ func TestANameOrAnAddressIsTakenOnceWhateverTheCacheSays(t *testing.T) {
 		expect(t, w.sync(), v1alpha1.ReasonSucceeded)
 		equal(t, "its Secret", w.owner.Status.SecretName, "by-hand")
 	}
+}
+
+// Such as the Secret of an in-cluster ManagedCluster that is being deleted, which Argo CD no longer sees.
+func TestASecretThatOnlyHasTheSameNameWakesTheClusterAsItGoes(t *testing.T) {
+	w := newWorld(t)
+	must(t, w.own.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "argocd", Name: "cluster-prod"}}))
+	expect(t, w.sync(), v1alpha1.ReasonConflict, "remove one of the two")
+	equal(t, "who is woken", fmt.Sprint(w.request.ArgoCD.Claims.Unblocked("cluster-prod")), "[fleet/prod]")
 }

@@ -125,7 +125,10 @@ func (r *Registration) store(ctx context.Context, current, next *clusterSecret) 
 		if err := r.checkFree(ctx, next); err != nil {
 			return "", err
 		}
-		return cmp.Or(next.secretName, r.Store.Name), r.write(ctx, next)
+		// Any Secret of that name is in the way too, whatever it holds.
+		name := cmp.Or(next.secretName, r.Store.Name)
+		r.ArgoCD.Claims.Await(manifest.Key(r.Owner), name)
+		return name, r.write(ctx, next)
 	})
 }
 
