@@ -141,7 +141,8 @@ func TestARenamedFolderDeletesNothingBeforeApproval(t *testing.T) {
 
 	s.RestoreBackup()
 	s.Pass()
-	s.BlockedBy(v1alpha1.ReasonRemovalPending, "1 app whose folder is gone (web)", pending.ID)
+	s.BlockedBy(v1alpha1.ReasonRemovalPending, "1 app whose folder is gone (web)")
+	s.Expect("its id", s.Plan.PendingRemoval.ID, pending.ID)
 	s.Approve()
 	s.Pass("delete canary/web")
 	s.Gone("canary/web")

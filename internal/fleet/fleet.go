@@ -30,7 +30,8 @@ const (
 	// Waiting may well end by itself, and Stalled needs a person.
 	Waiting State = "Waiting"
 	Stalled State = "Stalled"
-	// Unknown is of an instance that is missing or that the user may not read, and of a warning.
+	// Unknown is of an instance that is missing or that the user may not read, of a warning, and of a stage
+	// that has passed and whose clusters are not all ready now.
 	Unknown State = "Unknown"
 )
 

@@ -27,7 +27,7 @@ func workloadNode(workload *v1alpha1.WorkloadApp) *Node {
 		node.Children = append(node.Children, rolloutNode(report.Rollout))
 	}
 	for _, stage := range report.Stages {
-		node.Children = append(node.Children, stageNode(stage))
+		node.Children = append(node.Children, stageNode(stage, holdsOn(workload).Covers("", "")))
 	}
 	node.Children = append(node.Children, holdNodes(v1alpha1.HoldsOf(workload), report.Blocked)...)
 	repeats := func(app *Node) bool {
@@ -44,6 +44,9 @@ func workloadNode(workload *v1alpha1.WorkloadApp) *Node {
 	if summary := report.Summary; summary != nil && listed && node.State != Stalled {
 		// The rest of its message is its first blocked entry.
 		node.Message = plan.Count(*summary)
+		if pending := report.PendingRemoval; pending != nil {
+			node.Message += "; a removal from " + names.Count(len(pending.Clusters), "cluster") + " waits for approval"
+		}
 		if len(report.Blocked) >= plan.MaxReported {
 			node.Message += fmt.Sprintf("; the first %d causes follow", len(report.Blocked))
 		}
@@ -105,20 +108,28 @@ func rolloutNode(newest *v1alpha1.RolloutSummary) *Node {
 	return node
 }
 
-func stageNode(stage v1alpha1.StageStatus) *Node {
+// stageNode is told whether the whole WorkloadApp is held.
+func stageNode(stage v1alpha1.StageStatus, held bool) *Node {
 	node := &Node{
 		Kind: KindStage, Name: stage.Name, Rollout: stage.Rollout, SoakUntil: stage.SoakUntil,
 		State: Waiting, Reason: string(stage.Phase),
 		Message: fmt.Sprintf("%d of %s ready", stage.Ready, names.Count(int(stage.Clusters), "cluster")),
 	}
-	if stage.Rollout != 0 && stage.Phase == v1alpha1.StageWaiting {
-		// Its count of ready clusters is about the rollout that it waits for.
+	switch {
+	case stage.Phase != v1alpha1.StageProven:
+	case stage.Ready >= stage.Clusters:
+		node.State = Ready
+	case held:
+		node.Reason = v1alpha1.ReasonHeld
+	default:
+		// It stays proven whatever becomes of its clusters. The lines of holds and apps say what has.
+		node.State, node.Reason = Unknown, string(v1alpha1.RolloutStagePassed)
+	}
+	if stage.Rollout != 0 && (stage.Phase == v1alpha1.StageWaiting || node.Reason == v1alpha1.ReasonHeld) {
+		// Its count of ready clusters is about the rollout that it waits for, or leaves out those that are held.
 		node.Message = fmt.Sprintf("rollout %d on %s", stage.Rollout, names.Count(int(stage.Clusters), "cluster"))
 	} else if stage.Rollout != 0 {
 		node.Message = fmt.Sprintf("rollout %d, %s", stage.Rollout, node.Message)
-	}
-	if stage.Phase == v1alpha1.StageProven {
-		node.State = Ready
 	}
 	return node
 }

@@ -16,8 +16,9 @@ import (
 // release ends only holds of the resource's own, and of just the scope that was named.
 func (h *holder) release(ctx context.Context, resource client.Object) (v1alpha1.Holds, string, error) {
 	holds, asked := v1alpha1.HoldsOf(resource), h.asked
-	if len(holds) > 0 && holds[0].Malformed && !asked.Freeze {
-		return nil, "", errors.New(output.OneLine(holds[0].Reason) + " with kubectl edit")
+	if len(holds) > 0 && holds[0].Malformed && !asked.Covers("", "") {
+		return nil, "", errors.New(output.OneLine(holds[0].Reason) +
+			" with kubectl edit, or run release with no app and no --on, which removes it")
 	}
 	if workload, is := resource.(*v1alpha1.WorkloadApp); is && asked.Cluster != "" {
 		known, _ := fleet.ReadNames(ctx, h.Cluster, workload) // Without its rollouts, its holds are enough to go by.
@@ -49,6 +50,10 @@ func (h *holder) release(ctx context.Context, resource client.Object) (v1alpha1.
 			"stays there, until a newer rollout or a retry reaches it" + h.comesBack(ctx, resource, asked, left)
 	}
 	heading := "This ends"
+	if len(ended) > 0 && ended[0].Malformed {
+		heading = "This removes the annotation, which cannot be read, and so ends"
+		effect += lines("Its text", []string{resource.GetAnnotations()[v1alpha1.AnnotationHold]})
+	}
 	if asked.Reason != "" {
 		heading += fmt.Sprintf(" (%q)", asked.Reason)
 	}

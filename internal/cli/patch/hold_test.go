@@ -71,15 +71,15 @@ func (p *team) expect(name, want string) {
 
 func TestAHoldTakesAnAppAClusterOrBothAndReleaseTakesTheSame(t *testing.T) {
 	for arguments, want := range map[string]string{
-		"shop --reason=why":                          "[{by:ada,reason:why}]",
-		"wapp/shop":                                  "[{by:ada}]",
-		"shop/web":                                   "[{app:web,by:ada}]",
-		"workloadapp.argofleet.io/shop/web":          "[{app:web,by:ada}]",
+		"shop --reason=why":                     "[{by:ada,reason:why}]",
+		"wapp/shop":                             "[{by:ada}]",
+		"shop/web":                              "[{app:web,by:ada}]",
+		"workloadapp.argofleet.io/shop/web":     "[{app:web,by:ada}]",
 		"shop --on prod":                        "[{cluster:prod,by:ada}]",
 		"shop --on argocd/prod":                 "[{cluster:prod,by:ada}]",
 		"shop --on eks/prod":                    "[{cluster:eks/prod,by:ada}]",
 		"wapp/shop/db --on eu --reason=a\"<\\b": `[{app:db,cluster:eks/eu,by:ada,reason:a\<\\b}]`,
-		"--all": "[{freeze:true,by:ada}]",
+		"--all":                                 "[{freeze:true,by:ada}]",
 	} {
 		people := newTeam(t)
 		people.as("ada", Hold, arguments+" --dry-run").Ends(0, "will turn auto-sync off", "Nothing was changed")
@@ -96,18 +96,18 @@ func TestAHoldTakesAnAppAClusterOrBothAndReleaseTakesTheSame(t *testing.T) {
 func TestAHoldThatWouldMissIsRefused(t *testing.T) {
 	people := newTeam(t)
 	for arguments, want := range map[string]string{
-		"shop/wbe":                `no app "wbe"; it has db, web`,
+		"shop/wbe":           `no app "wbe"; it has db, web`,
 		"shop --on prdo":     `no cluster "prdo"; it has eks/eu, `,
 		"shop --on gke/eu":   `no cluster "gke/eu"`,
 		"shop --on us":       "write eks/us or gke/us",
 		"shop --on=":         "--on is empty",
-		"shop/":                   "names nothing",
-		"/web":                    "names nothing",
-		"shop/web/prod":           "names nothing",
+		"shop/":              "names nothing",
+		"/web":               "names nothing",
+		"shop/web/prod":      "names nothing",
 		"amc/prod --on prod": "only a WorkloadApp takes",
-		"--all shop":              "takes no argument",
+		"--all shop":         "takes no argument",
 		"--all --on prod":    "write amc/NAME",
-		"":                        "takes one argument",
+		"":                   "takes one argument",
 		"shop --reason=" + strings.Repeat("é", 513): "has 513 characters",
 	} {
 		people.as("ada", Hold, arguments).Ends(2, want)
@@ -177,11 +177,15 @@ func TestAHoldNeedsNoRightButToItsWorkloadApp(t *testing.T) {
 	people.expect("one", "")
 }
 
-func TestAnAnnotationThatCannotBeReadIsLeftAsItIs(t *testing.T) {
+func TestAnAnnotationThatCannotBeReadGoesOnlyByAReleaseOfEverything(t *testing.T) {
 	people := newTeam(t, clitest.Resource("WorkloadApp", `name: bad, annotations: {argofleet.io/hold: '[{"apps": "web"}]'}`, twoApps, ""))
 	people.as("ada", Hold, "bad/db").Ends(0, "holds everything", "Nothing was changed")
-	people.as("ada", Release, "bad").Ends(2, `unknown field "[0].apps"`, "kubectl edit")
+	for _, scoped := range []string{"bad/web", "bad --on prod"} {
+		people.as("ada", Release, scoped).Ends(2, `unknown field "[0].apps"`, "kubectl edit", "no app and no --on")
+	}
 	people.as("ada", Release, "--all").Ends(0, "Still held", "Nothing was changed")
+	people.as("ada", Release, "bad").Ends(0, "removes the annotation", `[{"apps": "web"}]`, "Requested")
+	people.expect("bad", "")
 }
 
 // Whoever misspelt it must not believe that the hold has ended.

@@ -3,6 +3,7 @@ package status
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -95,4 +96,27 @@ func TestAClusterListsItsAppsAndWideAndJSONHaveRevisions(t *testing.T) {
 	shell.Run(Command, "-o wide").Ends(0, "STAGE  ROLLOUT  REVISION  APPLICATION", "App web on prod", "all    1        ccccccc   web-123")
 	shell.Run(Command, "platform -o json").Ends(0, `"revision": "`+commit, `"application": "web-123"`)
 	shell.Run(Command, "-o tall").Ends(2, "wide, json or yaml")
+}
+
+func TestAStageThatHasPassedIsReadyOnlyWhileItsClustersAre(t *testing.T) {
+	const stages = `, stages: [{name: canary, phase: Proven, rollout: 1, clusters: 1, ready: 0},
+  {name: prod, phase: Proven, rollout: 1, clusters: 2, ready: 2}]`
+	for hold, want := range map[string]string{
+		`[{"freeze":true}]`:     "… Held rollout 1 on 1 cluster",
+		`[{"cluster":"first"}]`: "· Passed rollout 1, 0 of 1 cluster ready",
+		"false":                 "· Passed rollout 1, 0 of 1 cluster ready",
+	} {
+		shown := clitest.New(t, clitest.Resource("WorkloadApp", "name: platform, annotations: {argofleet.io/hold: '"+hold+"'}",
+			"instanceRef: {name: main}", isReady+stages)).Run(Command, "platform").Out
+		if want = "Stage canary " + want + " ├─ Stage prod ✔ Ready"; !strings.Contains(
+			strings.ReplaceAll(strings.Join(strings.Fields(shown), " "), "└", "├"), want) {
+			t.Errorf("with the hold %s, want %s:\n%s", hold, want, shown)
+		}
+	}
+}
+
+func TestAWorkloadAppSaysThatARemovalWaits(t *testing.T) {
+	changing(t, `conditions: [{type: Ready, status: 'False', reason: RemovalPending}], summary: {applications: 1, ready: 1},
+  blocked: [{reason: RemovalPending}], pendingRemoval: {id: abc, clusters: [prod]}`).
+		Run(Command, "platform --wait --timeout 0").Ends(1, "1 of 1 Application ready; a removal from 1 cluster waits for approval")
 }

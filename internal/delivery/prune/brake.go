@@ -1,7 +1,6 @@
 package prune
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,17 +43,17 @@ func (p *Pruner) Brake(spent *rollout.Spent, fromFolder func(app string) bool) *
 	for _, o := range slices.Concat(pending, later) {
 		o.Braked = true
 	}
-	approve := fmt.Sprintf("or approve with the annotation %s=%s", v1alpha1.AnnotationApproveRemoval, id)
+	approve := "or run kubectl argofleet approve-removal " + p.Workload.Name
 	if clusters := p.clustersOf(unmatched); len(clusters) > 0 {
 		p.Plan.Blockf(v1alpha1.ReasonRemovalPending,
-			"%s would be deleted with their workloads from %s no longer matched (%s); mend the selection, %s",
+			"the workloads of %s would be deleted from %s no longer matched (%s); mend the selection, %s",
 			names.Count(len(unmatched), "Application"), names.Count(len(clusters), "cluster"),
 			names.List(clusters, 5), approve)
 	}
 	apps, clusters := distinct(folderless, func(o *Orphan) string { return o.App }), p.clustersOf(pending)
 	if len(apps) > 0 {
 		p.Plan.Blockf(v1alpha1.ReasonRemovalPending,
-			"%s would be deleted with their workloads, of %s whose folder is gone (%s); bring the folder back, %s",
+			"the workloads of %s would be deleted, for %s whose folder is gone (%s); bring the folder back, %s",
 			names.Count(len(folderless), "Application"), names.Count(len(apps), "app"), names.List(apps, 5), approve)
 	}
 	return &v1alpha1.PendingRemoval{

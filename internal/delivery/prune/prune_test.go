@@ -66,7 +66,8 @@ func TestTheBrakeCountsClustersAndAnApprovalCoversOnlyWhatItNamed(t *testing.T) 
 	s.Spec.MaxClusterRemovals = 1
 	deliverytest.ByName(&s.State, "a", "b")
 	s.Pass()
-	s.BlockedBy(v1alpha1.ReasonRemovalPending, "4 Applications", "2 clusters", "approve-removal="+s.Plan.PendingRemoval.ID)
+	s.BlockedBy(v1alpha1.ReasonRemovalPending, "the workloads of 4 Applications would be deleted from 2 clusters",
+		"run kubectl argofleet approve-removal "+s.Workload.Name)
 	s.Expect("the clusters", s.Plan.PendingRemoval.Clusters, []string{"c", "d"})
 	s.Approve()
 	s.Pass("delete c/web", "delete d/web")
