@@ -38,7 +38,12 @@ var cutbacks = []cutback{
 // Next plans one pass. An error means that the spec is wrong, and that Standstill is all that can be done.
 // Past a limit, it plans for as much as fits, and the Result says what is refused.
 func Next(state State) (*Result, error) {
-	result, err := beginCached(state).next()
+	return withinLimits(state, (*pass).next)
+}
+
+// withinLimits takes some steps of a pass, and takes them again with each cutback until they fit.
+func withinLimits[T any](state State, steps func(*pass) (T, error)) (T, error) {
+	result, err := steps(beginCached(state))
 	cause := err
 	for _, cut := range cutbacks {
 		if _, past := errors.AsType[tooLarge](err); !past {
@@ -49,7 +54,7 @@ func Next(state State) (*Result, error) {
 			break
 		}
 		p.cutback, p.cutback.cause = cut, cause
-		result, err = p.next()
+		result, err = steps(p)
 	}
 	return result, err
 }

@@ -125,6 +125,21 @@ func TestAFixGoesOutWhileNewClustersAreRefusedAndTheyComeOnceTheyFit(t *testing.
 	s.Expect("the Applications and the refusal", []any{len(s.Applications), s.Plan.Refused}, []any{52, nil})
 }
 
+func TestADependencyPastALimitHoldsBackOnlyTheClustersThatItLeavesOut(t *testing.T) {
+	base, top, link := deliverytest.Peered(t, "prod")
+	base.Spec.Apps = base.Spec.Apps[:1]
+	addons(base)
+	base.Settle()
+	link()
+	top.Settle()
+	join(base, "new", "large")
+	join(top, "new", "large")
+	base.Pass()
+	top.Change("fix")
+	link()
+	top.Pass("update prod/dns")
+}
+
 func TestNothingIsAdoptedThatARecordCouldNotHold(t *testing.T) {
 	for optionSize, adopted := range map[int]int{100: 50, 4000: 0} {
 		s := deliverytest.NewScript(t)

@@ -107,12 +107,12 @@ func (p *pass) observePeer(key types.NamespacedName) (other *pass, trouble strin
 		return nil, "which this instance does not have, or which is being deleted; " +
 			"create that, or take it out of dependsOn"
 	}
-	other = begin(&State{
+	other, err := withinLimits(State{
 		Workload: peer.Workload, Applications: peer.Applications, Records: peer.Records,
 		Home: p.state.Home, Clusters: p.state.Clusters, Find: p.state.Find, Now: p.state.Now,
 		Version: p.state.Version, Schema: p.state.Schema,
-	})
-	if err := other.readSpec(); errors.Is(err, rollout.ErrUnlisted) {
+	}, func(other *pass) (*pass, error) { return other, other.readSpec() })
+	if errors.Is(err, rollout.ErrUnlisted) {
 		return nil, "which has not recorded its folders yet; its own status says more"
 	} else if err != nil || len(other.selection.Matched) == 0 {
 		return nil, "which is invalid or matches no cluster; its own status says more"
@@ -124,7 +124,7 @@ func (p *pass) observePeer(key types.NamespacedName) (other *pass, trouble strin
 func (p *pass) awaits(cluster *render.Cluster, r *rollout.Rollout) *plan.Cause {
 	for _, d := range p.dependencies {
 		switch key := cluster.NamespacedName; {
-		case d.pass == nil:
+		case d.pass == nil, len(d.leftOut) > 0 && slices.Contains(d.leftOut, d.describe(key)):
 			return d.awaited
 		case !d.fleet().Selects(key):
 		case r == nil && !d.fleet().Installed(key), r != nil && !d.fleet().ReadySince(key, r.After[d.name]):
