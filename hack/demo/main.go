@@ -51,9 +51,13 @@ func run(keep bool) (err error) {
 		fmt.Println("Stopping everything. To look around instead, run: make demo KEEP=1")
 		return nil
 	}
-	if err := demo.showcase(interrupted); err != nil && interrupted.Err() == nil {
+	if err = demo.showcase(interrupted); err == nil {
+		err = demo.stay(interrupted)
+	}
+	// Ctrl-C is how it is meant to end.
+	if err != nil && interrupted.Err() == nil {
 		machine.KeepFiles()
 		return fmt.Errorf("%w\nThe logs are in %s", err, machine.Dir())
 	}
-	return demo.stay(interrupted)
+	return nil
 }

@@ -139,9 +139,6 @@ func (s *story) awaitWorkload(ctx context.Context) error {
 
 // stay says how to look around, and serves the dashboard until the context ends.
 func (s *story) stay(ctx context.Context) error {
-	if ctx.Err() != nil {
-		return nil
-	}
 	tools, err := toolbox.Ensure(ctx, nil, "kubectl")
 	if err != nil {
 		return err
@@ -152,8 +149,5 @@ func (s *story) stay(ctx context.Context) error {
 	}
 	fmt.Printf(access, tools["kubectl"], plugins, s.management.KubeconfigPath, s.prod.KubeconfigPath,
 		s.argoCD.CLI, s.argoCD.URL[len("https://"):], s.lab.Dir())
-	if err := s.plugin(ctx, 0, "dashboard --open=false --allow-loopback"); ctx.Err() == nil {
-		return err
-	}
-	return nil
+	return s.plugin(ctx, 0, "dashboard --open=false --allow-loopback")
 }

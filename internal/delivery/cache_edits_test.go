@@ -47,7 +47,7 @@ var edits = []edit{
 		s.Applications = append(s.Applications, twin)
 	},
 	// The first cluster is the one that Argo CD runs in, so its Applications can have children.
-	func(s *deliverytest.Script, live *argocd.Application) {
+	func(_ *deliverytest.Script, live *argocd.Application) {
 		live.Status.Children = deliverytest.ChildrenNamed("child")
 	},
 	func(s *deliverytest.Script, _ *argocd.Application) {

@@ -106,14 +106,18 @@ func aBadReleaseIsFoundAndUndoneFromTheDashboardAlone(g *gated) {
 
 	act(page, "Retry…", "", "will be tried again")
 	g.ran("1 bad 1 bad", "1")
+	aClusterListsWhatItRuns(page, good)
+	dashboard.Stop()
+	page.See("The dashboard has stopped", good)
+}
+
+func aClusterListsWhatItRuns(page *browser.Page, revision string) {
 	page.Click("Clusters")
 	page.See(lab.ArgoCDVersion(), "ring=canary", " old")
 	page.Look("clusters")
 	page.Click("prod")
-	page.See("What runs here", good)
+	page.See("What runs here", revision)
 	page.Look("cluster")
-	dashboard.Stop()
-	page.See("The dashboard has stopped", good)
 }
 
 func filtersNarrowTheGrid(page *browser.Page, unfiltered string) {

@@ -57,7 +57,9 @@ func startFeed(ctx context.Context, from client.WithWatch, of source, changed fu
 		ObjectType:    of.object,
 		Transform:     cache.TransformStripManagedFields(),
 		Handler: toolscache.ResourceEventHandlerFuncs{
-			AddFunc: func(any) { changed() }, UpdateFunc: func(_, _ any) { changed() }, DeleteFunc: func(any) { changed() },
+			AddFunc:    func(any) { changed() },
+			UpdateFunc: func(_, _ any) { changed() },
+			DeleteFunc: func(any) { changed() },
 		},
 	})
 	// The page reports failures, so the terminal need not fill with them.

@@ -97,7 +97,8 @@ func guard(next http.Handler) http.Handler {
 func call[In, Out any](function func(context.Context, In) (Out, error)) http.Handler {
 	return http.HandlerFunc(func(response http.ResponseWriter, request *http.Request) {
 		var in In
-		if err := json.NewDecoder(http.MaxBytesReader(response, request.Body, maxRequestBytes)).Decode(&in); err != nil {
+		body := http.MaxBytesReader(response, request.Body, maxRequestBytes)
+		if err := json.NewDecoder(body).Decode(&in); err != nil {
 			http.Error(response, "the request cannot be read: "+err.Error(), http.StatusBadRequest)
 			return
 		}
