@@ -1,12 +1,8 @@
 package e2e
 
 import (
-	"compress/gzip"
 	"encoding/base64"
 	"fmt"
-	"io"
-	"slices"
-	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +10,6 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/internal/argocd/upstream"
 	"github.com/argofleet/argofleet/internal/cluster/remote"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 	"github.com/argofleet/argofleet/test/lab"
@@ -53,23 +48,8 @@ func TestAdoptingAnArgoCDLosesNothingAndSyncsNothing(t *testing.T) {
 	}
 }
 
-// upstreamInstall returns upstream's install.yaml, less the CRD of ApplicationSets, for which the rig has a stub.
-func upstreamInstall(t *testing.T) string {
-	t.Helper()
-	packed, err := upstream.Embedded().Open(lab.ArgoCDVersion() + "/install.yaml.gz")
-	rig.Must(t, err)
-	unzipped, err := gzip.NewReader(packed)
-	rig.Must(t, err)
-	text, err := io.ReadAll(unzipped)
-	rig.Must(t, err)
-	documents := slices.DeleteFunc(strings.Split(string(text), "\n---\n"), func(document string) bool {
-		return strings.Contains(document, "\n  name: "+applicationSets+"\n")
-	})
-	return strings.Join(documents, "\n---\n")
-}
-
 func (a *adoption) installByHand(t *testing.T) {
-	_, err := a.Management.Kubectl(t.Context(), upstreamInstall(t), "apply", "-n", a.home.Name, "-f", "-")
+	_, err := a.Management.Kubectl(t.Context(), rig.UpstreamInstall(t, "\n  name: "+applicationSets+"\n"), "apply", "-n", a.home.Name, "-f", "-")
 	rig.Must(t, err)
 	_, err = a.Management.Kubectl(t.Context(), "", "wait", "--for=condition=Established", "crd", "--all")
 	rig.Must(t, err)

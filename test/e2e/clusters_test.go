@@ -55,12 +55,12 @@ func aNewOrRebuiltClusterGetsWhatItsNeighboursHave(d *delivery) {
 	join := func(cluster *rig.Cluster) {
 		d.Helper()
 		there := cluster.In(d, d.on("joiner").Name)
-		web := d.watchHistory(there, &corev1.ConfigMapList{}, "web")
-		dependent := d.watchHistory(there, &corev1.ConfigMapList{}, "top")
+		web := there.WatchHistory(&corev1.ConfigMapList{}, "web")
+		dependent := there.WatchHistory(&corev1.ConfigMapList{}, "top")
 		d.home.Apply(rig.Connection("joiner", cluster.Provision(d, d.repository).Kubeconfig),
 			rig.Remote("joiner", d.name+": member"))
-		d.awaitHistory("the new cluster's dependent app", dependent, "1")
-		d.awaitHistory("the new cluster", web, "1")
+		dependent.Await(d, "the new cluster's dependent app", "1")
+		web.Await(d, "the new cluster", "1")
 	}
 
 	d.push("bad")

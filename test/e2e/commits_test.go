@@ -90,8 +90,8 @@ func (d *delivery) plugin(args ...string) (string, error) {
 
 func aCommitToASecretIsAChangeAndAREADMEBesideItIsNot(d *delivery) {
 	s := d.staged()
-	s.canary = s.watchHistory(s.on("canary"), &corev1.SecretList{}, "login")
-	s.prod = s.watchHistory(s.on("prod"), &corev1.SecretList{}, "login")
+	s.canary = s.on("canary").WatchHistory(&corev1.SecretList{}, "login")
+	s.prod = s.on("prod").WatchHistory(&corev1.SecretList{}, "login")
 	s.commit(map[string]string{"web/templates/login.yaml": rig.Secret("login", "version", "1")})
 	s.begin("1h", s.chart("web", ""))
 

@@ -14,7 +14,7 @@ import (
 
 func prodCanBeScaledAfterAnUndoWithoutTheBadCommit(d *delivery) {
 	s := d.staged()
-	api := s.watchHistory(s.on("prod"), &corev1.ConfigMapList{}, "api")
+	api := s.on("prod").WatchHistory(&corev1.ConfigMapList{}, "api")
 	// Both apps would create these at once, and the sync that lost would not be tried again.
 	s.on("canary").Create()
 	s.on("prod").Create()
@@ -28,7 +28,7 @@ func prodCanBeScaledAfterAnUndoWithoutTheBadCommit(d *delivery) {
 	s.awaitStalled()
 
 	s.resize("large", "prod")
-	s.awaitHistory("prod's other app", api, "1/small 1/large")
+	api.Await(s, "prod's other app", "1/small 1/large")
 	s.awaitRollout(3, v1alpha1.RolloutComplete)
 
 	// The first of these commits still holds the bad version.
@@ -45,7 +45,7 @@ func prodCanBeScaledAfterAnUndoWithoutTheBadCommit(d *delivery) {
 	s.soakFor("")
 	s.awaitReady()
 	s.ran("1 bad 1 3", "1 3")
-	s.awaitHistory("prod's other app", api, "1/small 1/large 2/large")
+	api.Await(s, "prod's other app", "1/small 1/large 2/large")
 }
 
 func (d *delivery) checkRefused(answer *metav1.Condition, reason, phrase string) {

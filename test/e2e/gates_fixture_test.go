@@ -68,9 +68,9 @@ type gated struct {
 // run gives a story a WorkloadApp and a webhook of its own, and sees that the webhook's address stays secret.
 func (f *monitoredFleet) run(t *testing.T, name string, story func(*gated)) {
 	g := &gated{staged: newDelivery(t, f.rig, f.namespace, name).staged(), monitoredFleet: f, slack: startEndpoint(t)}
-	for cluster, ran := range map[string]*history{"canary": g.canary, "prod": g.prod} {
+	for cluster, ran := range map[string]*rig.History{"canary": g.canary, "prod": g.prod} {
 		f.exporter.gauge("error_rate", prometheus.Labels{"app": name, "cluster": cluster}, func() float64 {
-			if g.outage.Load() || ran.last() == "buggy" {
+			if g.outage.Load() || ran.Last() == "buggy" {
 				return highErrorRate
 			}
 			return lowErrorRate

@@ -32,7 +32,7 @@ func TestGates(t *testing.T) {
 }
 
 func aHealthyReleaseWithErrorsIsUndoneAndItsFixGoesOut(g *gated) {
-	api := g.watchHistory(g.on("prod"), &corev1.ConfigMapList{}, "api")
+	api := g.on("prod").WatchHistory(&corev1.ConfigMapList{}, "api")
 	// Both apps would create these at once, and the sync that lost would not be tried again.
 	g.on("canary").Create()
 	g.on("prod").Create()
@@ -63,7 +63,7 @@ func aHealthyReleaseWithErrorsIsUndoneAndItsFixGoesOut(g *gated) {
 	g.gate(checks(g.errorCheck()), "")
 	g.awaitRollout(4, v1alpha1.RolloutComplete)
 	g.awaitReady()
-	g.awaitHistory("prod's other app", api, "1 2")
+	api.Await(g, "prod's other app", "1 2")
 
 	g.push("bad")
 	failedSync := g.awaitRollout(5, v1alpha1.RolloutUndone)

@@ -38,7 +38,7 @@ func anUpgradeKeepsWhatASpecMeantUntilItIsEdited(d *delivery) {
 	s.awaitMention("warnings", v1alpha1.ReasonMeaningChanged, "${cluster.vars.switch|bool}")
 	rig.Equal(s, "the Application", rig.JSON(s.application("web", "canary").Spec), rig.JSON(before.Spec))
 	s.push("2")
-	s.awaitHistory("the canary", s.canary, "1/false 2/false")
+	s.canary.Await(s, "the canary", "1/false 2/false")
 	committed := s.awaitNewest(v1alpha1.RolloutComplete)
 	s.deleteApplication("canary")
 	deploy("canary, prod", old)

@@ -29,16 +29,16 @@ func TestScenarioThreeClouds(t *testing.T) {
 	home.AwaitInstalled()
 	startArgoCD(t, home)
 
-	histories := map[string]*history{}
+	histories := map[string]*rig.History{}
 	for name, server := range servers {
 		home.AwaitReady(rig.ClusterKind, name)
 		rig.Equal(t, name+"'s address", d.registered(name).Server, server)
 		rig.Equal(t, name+"'s token being a ServiceAccount's", strings.HasPrefix(d.registered(name).Config.BearerToken, "eyJ"), true)
-		histories[name] = d.watchHistory(d.on(name), &corev1.ConfigMapList{}, "web")
+		histories[name] = d.on(name).WatchHistory(&corev1.ConfigMapList{}, "web")
 	}
 	ran := func(canary, prod string) {
 		for name, want := range map[string]string{"gke": canary, "eks": prod, "aks": prod} {
-			d.awaitHistory(name, histories[name], want)
+			histories[name].Await(d, name, want)
 		}
 	}
 	files := e.repository()

@@ -25,7 +25,7 @@ import (
 // staged is a WorkloadApp with the stages canary and prod, whose app web is watched on both clusters.
 type staged struct {
 	*delivery
-	canary, prod *history
+	canary, prod *rig.History
 	lookUps      int
 }
 
@@ -34,8 +34,8 @@ func (d *delivery) staged() *staged {
 	d.Cleanup(d.logRollouts)
 	return &staged{
 		delivery: d,
-		canary:   d.watchHistory(d.on("canary"), &corev1.ConfigMapList{}, "web"),
-		prod:     d.watchHistory(d.on("prod"), &corev1.ConfigMapList{}, "web"),
+		canary:   d.on("canary").WatchHistory(&corev1.ConfigMapList{}, "web"),
+		prod:     d.on("prod").WatchHistory(&corev1.ConfigMapList{}, "web"),
 	}
 }
 
@@ -120,8 +120,8 @@ func (d *delivery) soakFor(soak string) {
 // ran waits until the canary and prod have run exactly these versions, in this order.
 func (s *staged) ran(canary, prod string) {
 	s.Helper()
-	s.awaitHistory("the canary", s.canary, canary)
-	s.awaitHistory("prod", s.prod, prod)
+	s.canary.Await(s, "the canary", canary)
+	s.prod.Await(s, "prod", prod)
 }
 
 // awaitSoak returns the end of the canary's soak of a rollout.

@@ -127,7 +127,7 @@ func (u *upgrade) applications() (names []string) {
 // state is each pod, and each Application's last sync and its health, with the time when that last changed.
 func (u *upgrade) state() (text string) {
 	for _, name := range u.applications() {
-		text += contentOf(rig.Find[argocd.Application](u.home, name)) + u.home.Field(argocd.ApplicationKind, name, "status", "health")
+		text += rig.ContentOf(rig.Find[argocd.Application](u.home, name)) + u.home.Field(argocd.ApplicationKind, name, "status", "health")
 	}
 	for _, cluster := range []string{"canary", "prod"} {
 		pods := u.on(cluster).List(manifest.Pod, nil)
@@ -139,9 +139,9 @@ func (u *upgrade) state() (text string) {
 
 // watch returns a check that the new Argo CD has compared each Application, and none has had another state, however briefly.
 func (u *upgrade) watch() (checkUndisturbed func()) {
-	histories := map[string]*history{}
+	histories := map[string]*rig.History{}
 	for _, name := range u.applications() {
-		histories[name] = u.watchHistory(u.home, &argocd.ApplicationList{}, name)
+		histories[name] = u.home.WatchHistory(&argocd.ApplicationList{}, name)
 	}
 	return func() {
 		for name := range histories {
@@ -150,7 +150,7 @@ func (u *upgrade) watch() (checkUndisturbed func()) {
 		u.awaitReady()
 		u.home.AwaitSilence()
 		for name, held := range histories {
-			rig.Equal(u, "the states of "+name, held.String(), contentOf(rig.Find[argocd.Application](u.home, name)))
+			rig.Equal(u, "the states of "+name, held.String(), rig.ContentOf(rig.Find[argocd.Application](u.home, name)))
 		}
 	}
 }

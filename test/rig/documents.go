@@ -1,12 +1,16 @@
 package rig
 
 import (
+	"compress/gzip"
 	"encoding/base64"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd/upstream"
 	"github.com/argofleet/argofleet/test/lab"
 )
 
@@ -80,6 +84,21 @@ kind: Deployment
 metadata: {name: %[1]s}
 spec: {selector: {matchLabels: {app: %[1]s}},
   template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: main, image: "registry.example.com/%[1]s:1"}]}}}`, name)
+}
+
+// UpstreamInstall returns upstream's install.yaml, less the documents that hold one of these phrases.
+func UpstreamInstall(t testing.TB, without ...string) string {
+	t.Helper()
+	packed, err := upstream.Embedded().Open(lab.ArgoCDVersion() + "/install.yaml.gz")
+	Must(t, err)
+	unzipped, err := gzip.NewReader(packed)
+	Must(t, err)
+	text, err := io.ReadAll(unzipped)
+	Must(t, err)
+	documents := slices.DeleteFunc(strings.Split(string(text), "\n---\n"), func(document string) bool {
+		return slices.ContainsFunc(without, func(phrase string) bool { return strings.Contains(document, phrase) })
+	})
+	return strings.Join(documents, "\n---\n")
 }
 
 // Access is a provisioner's way into a cluster, at an address of its own.
