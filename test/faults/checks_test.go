@@ -2,18 +2,14 @@ package faults
 
 import (
 	"encoding/base64"
-	"errors"
-	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
@@ -22,35 +18,6 @@ import (
 )
 
 var signedToken = regexp.MustCompile(`eyJ[\w.-]+`)
-
-// checkTokensWork holds at any moment: a token that Argo CD can see works.
-func (l *life) checkTokensWork() error {
-	var clusterSecrets, issued corev1.SecretList
-	if err := errors.Join(
-		l.Management.Client.List(l.Context(), &clusterSecrets, client.InNamespace(homeName), client.MatchingLabels(argocd.ClusterSecretLabels())),
-		l.Target.Client.List(l.Context(), &issued, client.InNamespace("kube-system")),
-	); err != nil {
-		return err
-	}
-	for _, secret := range clusterSecrets.Items {
-		switch cluster, _ := argocd.ReadCluster(&secret); {
-		case cluster.Server == argocd.InClusterServer:
-		case revoked(cluster.Config.BearerToken, issued.Items):
-			return fmt.Errorf("the token in Secret %s has been revoked", secret.Name)
-		case l.Target.Try(l, cluster.Config.BearerToken, "prod") != rig.Allowed:
-			return fmt.Errorf("the token in Secret %s does not work", secret.Name)
-		}
-	}
-	return nil
-}
-
-// revoked goes by the Secret that a token names, because an API server accepts one for ten seconds longer.
-func revoked(token string, issued []corev1.Secret) bool {
-	_, rest, _ := strings.Cut(token, ".")
-	encoded, _, _ := strings.Cut(rest, ".")
-	claims, _ := base64.RawURLEncoding.DecodeString(encoded)
-	return !slices.ContainsFunc(issued, func(secret corev1.Secret) bool { return strings.Contains(string(claims), strconv.Quote(secret.Name)) })
-}
 
 // noteCredentials remembers what the operator has made up itself.
 func (l *life) noteCredentials() {
@@ -61,6 +28,7 @@ func (l *life) noteCredentials() {
 	for name, key := range map[string]string{"ci": "token", "argocd-redis": "auth", "argocd-secret": "server.secretkey"} {
 		l.credentials[l.home.Secret(name, key)] = true
 	}
+	l.credentials[signedToken.FindString(l.home.Secret(homeSecret, "config"))] = true
 	l.credentials[signedToken.FindString(l.home.Secret("for-tools", "kubeconfig"))] = true
 	delete(l.credentials, "")
 }
@@ -105,11 +73,11 @@ func (l *life) checkSecrecy() {
 	})
 	shown := map[string]string{"the log": l.OperatorLog(l), "the metrics": string(metrics)}
 	for _, kind := range append(homeKinds(), rig.InstanceKind, rig.ClusterKind, rig.WorkloadKind, corev1.SchemeGroupVersion.WithKind("Event")) {
-		for _, object := range l.home.List(kind, nil) {
+		for _, object := range slices.Concat(listIfServed(l.T, l.home, kind), listIfServed(l.T, l.Target.In(l, remoteHomeName), kind)) {
 			if kind == manifest.Secret {
 				delete(object.Object, "data")
 			}
-			shown[kind.Kind+" "+object.GetName()] = rig.JSON(object.Object)
+			shown[kind.Kind+" "+object.GetName()] += rig.JSON(object.Object)
 		}
 	}
 	for where, text := range shown {

@@ -43,7 +43,7 @@ type crasher struct {
 func crashing(l *life) fault {
 	c := &crasher{life: l, dice: random(), crashed: make(chan struct{}, 1)}
 	total := 0
-	l.Cleanup(func() { rig.Equal(l, "there having been a crash", total > 0, true) })
+	l.Cleanup(func() { rig.Equal(l, "there having been a crash", total > 0 || *only != "", true) })
 	return func(step step) {
 		c.attempts, c.alike, c.crashes = map[string]int{}, map[string]int{}, 0
 		ctx, stop := context.WithCancel(l.Context())
@@ -116,7 +116,7 @@ func (c *crasher) restartUntil(ctx context.Context) {
 }
 
 func (c *crasher) restart() {
-	if err := errors.Join(c.Operator.Kill(), c.checkTokensWork()); err != nil {
+	if err := errors.Join(c.Operator.Kill(), c.checkInvariants()); err != nil {
 		c.Error("after a crash:", err)
 	}
 	c.mutex.Lock()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
-	"github.com/argofleet/argofleet/test/lab"
 	"github.com/argofleet/argofleet/test/rig"
 )
 
@@ -26,11 +26,7 @@ func TestEachStepEndsAsInACleanRunWhateverGoesWrong(t *testing.T) {
 	passed := t.Run("clean", func(t *testing.T) {
 		l := newLife(t, w)
 		for _, step := range l.steps() {
-			step.change()
-			step.await()
-			l.home.AwaitPause(time.Second)
-			clean[step.name] = w.snapshot(t)
-			l.checkSecrecy()
+			clean[step.name] = l.runClean(step)
 			if step.name == "register" {
 				l.checkRefusals()
 				l.checkStartOnBusyServer()
@@ -53,20 +49,63 @@ func TestEachStepEndsAsInACleanRunWhateverGoesWrong(t *testing.T) {
 	for _, chosen := range faults {
 		passed = passed && t.Run(chosen.name, func(t *testing.T) {
 			l := newLife(t, w)
-			suffer := chosen.make(l)
-			for _, step := range l.steps() {
-				t.Log(step.name)
-				suffer(step)
-				w.awaitSnapshot(t, clean[step.name])
-				rig.Must(t, l.checkTokensWork())
-				l.checkWorkloads()
-				l.checkSecrecy()
-			}
+			l.suffer(l.steps(), chosen.make(l), clean)
 		})
 	}
+	passed = passed && t.Run("an inherited fleet", w.crashingThrough(inheritedFleet))
+	passed = passed && t.Run("a remote home", w.crashingThrough(remoteHome))
 	if *everything && passed {
 		t.Run("a restore while it runs", w.testRestoringWhileItRuns)
 		t.Run("sequences", w.testSequences)
+	}
+}
+
+// crashingThrough is for a life whose steps check their own ends, so that a sample needs no clean run.
+func (w *world) crashingThrough(steps func(*life) []step) func(*testing.T) {
+	return func(t *testing.T) {
+		clean := map[string]snapshot{"delete": {}}
+		passed := !*everything || t.Run("clean", func(t *testing.T) {
+			l := newLife(t, w)
+			for _, step := range steps(l) {
+				clean[step.name] = l.runClean(step)
+			}
+			rig.Equal(t, "what is left", rig.JSON(clean["delete"]), "{}")
+		})
+		if passed {
+			t.Run("crashes", func(t *testing.T) {
+				l := newLife(t, w)
+				l.suffer(steps(l), crashing(l), clean)
+			})
+		}
+	}
+}
+
+func (l *life) runClean(step step) snapshot {
+	l.Log(step.name)
+	step.change()
+	step.await()
+	l.home.AwaitPause(time.Second)
+	l.checkSecrecy()
+	return l.snapshot(l.T)
+}
+
+func (l *life) suffer(steps []step, inject fault, clean map[string]snapshot) {
+	chosen, err := regexp.Compile(*only)
+	rig.Must(l, err)
+	for _, step := range steps {
+		l.Log(step.name)
+		if chosen.MatchString(step.name) {
+			inject(step)
+		} else {
+			step.change()
+			step.await()
+		}
+		if want, known := clean[step.name]; known {
+			l.awaitSnapshot(l.T, want)
+		}
+		rig.Must(l, l.checkInvariants())
+		l.checkWorkloads()
+		l.checkSecrecy()
 	}
 }
 
@@ -175,16 +214,16 @@ func failingOver(l *life) fault {
 			step.await()
 			return
 		}
-		elect := lab.OperatorOptions{Binary: *manager, Server: l.own.Server, Args: []string{"--trusted-namespaces=" + homeName, "--leader-elect", "--leader-election-namespace=argofleet-system"}}
+		elect := []string{"--leader-elect", "--leader-election-namespace=argofleet-system"}
 		lease := l.Management.In(l, "argofleet-system")
 		holder := func() string {
 			return lease.Field(coordinationv1.SchemeGroupVersion.WithKind("Lease"), "argofleet-manager", "spec", "holderIdentity")
 		}
 		rig.Must(l, l.Operator.Stop())
-		rig.Must(l, l.StartOperator(l.Context(), elect))
+		l.startOperator(l.T, elect...)
 		rig.Becomes(l, "there being a leader", true, func() bool { return holder() != "null" })
 		leader, first := l.Operator, holder()
-		rig.Must(l, l.StartOperator(l.Context(), elect))
+		l.startOperator(l.T, elect...)
 		changed := func(cluster string) bool {
 			return strings.Contains(rig.JSON(l.home.List(argocd.ApplicationKind, map[string]string{v1alpha1.LabelCluster: cluster})), `"v2/db"`)
 		}
@@ -194,5 +233,8 @@ func failingOver(l *life) fault {
 		rig.Equal(l, "prod having it before the failover", changed("prod"), false)
 		step.await()
 		rig.Equal(l, "the leader being the same", holder() == first, false)
+		// Each later crash would wait for the lease.
+		rig.Must(l, l.Operator.Stop())
+		l.startOperator(l.T)
 	}
 }

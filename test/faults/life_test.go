@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -33,6 +34,10 @@ type life struct {
 	// credentials holds all that have been seen, and workloads the UID of each Deployment that has to stay.
 	credentials map[string]bool
 	workloads   map[string]string
+	// inherited is true if Argo CD was there before the operator.
+	inherited bool
+	// revoking is held from a deletion on a cluster until the tokens have been checked.
+	revoking sync.Mutex
 }
 
 type step struct {
@@ -47,7 +52,13 @@ var (
 )
 
 func newLife(t *testing.T, w *world) *life {
-	return &life{T: t, world: w, home: w.Management.In(t, homeName), credentials: map[string]bool{marker: true, password: true}, workloads: map[string]string{}}
+	l := &life{T: t, world: w, home: w.Management.In(t, homeName), credentials: map[string]bool{marker: true, password: true}, workloads: map[string]string{}}
+	l.intercept(nil)
+	t.Cleanup(func() {
+		w.target.Intercept(nil)
+		w.second.Intercept(nil)
+	})
+	return l
 }
 
 func (l *life) steps() []step {
@@ -56,7 +67,7 @@ func (l *life) steps() []step {
 		{"upgrade", func() { l.applyInstance(lab.ArgoCDVersion()) }, l.awaitInstance},
 		{"register", l.register, l.awaitClusters},
 		{"deliver", func() { l.startArgoCD(); l.applyWorkload("v1") }, l.awaitWorkload},
-		{"rotate", l.rotate, l.awaitRotation},
+		{"rotate", l.rotate, func() { l.awaitRotation(l.clusterSecret("canary").Name); l.awaitClusters() }},
 		{"roll out", func() { l.applyWorkload("v2") }, l.awaitWorkload},
 		{"drain", l.drain, l.awaitDrain},
 		{"delete", l.deleteAll, l.awaitNothing},
@@ -71,22 +82,41 @@ func (l *life) applyInstance(version string) {
 
 func (l *life) awaitInstance() { l.home.AwaitReady(rig.InstanceKind, "main") }
 
-func (l *life) connect() {
-	token, err := l.Target.AdminToken(l.Context(), "provisioner")
+// address gives each cluster its own. The serving certificate is good for both names.
+func (l *life) address(cluster string) string {
+	if cluster == "prod" {
+		return strings.Replace(l.target.Server, "127.0.0.1", "localhost", 1)
+	}
+	return l.target.Server
+}
+
+func (l *life) adminToken(cluster *rig.Cluster) string {
+	token, err := cluster.AdminToken(l.Context(), "provisioner")
 	rig.Must(l, err)
 	l.credentials[token] = true
-	// The serving certificate is good for both names.
-	for name, server := range map[string]string{"canary": l.target.Server, "prod": strings.Replace(l.target.Server, "127.0.0.1", "localhost", 1)} {
-		l.home.Apply(rig.Connection(name, strings.Replace(string(l.Target.Kubeconfig(token)), l.Target.Server, server, 1)))
+	return token
+}
+
+func (l *life) connectTo(name string, cluster *rig.Cluster, server string) {
+	l.home.Apply(rig.Connection(name, strings.Replace(string(cluster.Kubeconfig(l.adminToken(cluster))), cluster.Server, server, 1)))
+}
+
+func (l *life) connect() {
+	for _, name := range clusterNames {
+		l.connectTo(name, l.Target, l.address(name))
 	}
 }
 
 func (l *life) register() {
 	l.connect()
 	l.home.Apply(rig.Remote("canary", "", "kubeconfigSecret: {name: for-tools}"))
-	// Only the first gets the account's plain name.
-	rig.Becomes(l, "the canary having an account", true, func() bool { return l.Target.In(l, "kube-system").Exists(manifest.ServiceAccount, "argocd-manager") })
+	l.awaitFirstAccount()
 	l.home.Apply(rig.Remote("prod", "", "credential: {mode: ExpiringToken}"))
+}
+
+// awaitFirstAccount settles which cluster gets the account's plain name.
+func (l *life) awaitFirstAccount() {
+	rig.Becomes(l, "the canary having an account", true, func() bool { return l.Target.In(l, "kube-system").Exists(manifest.ServiceAccount, "argocd-manager") })
 }
 
 func (l *life) awaitClusters() {
@@ -149,23 +179,22 @@ func (l *life) rotate() {
 	l.home.Patch(rig.ClusterKind, "canary", "metadata: {annotations: {"+v1alpha1.AnnotationRotate+": now}}")
 }
 
-func (l *life) registration() (fields map[string]any) {
-	_ = json.Unmarshal([]byte(l.clusterSecret("canary").Annotations[v1alpha1.AnnotationRegistration]), &fields)
+func (l *life) registration(secret string) (fields map[string]any) {
+	_ = json.Unmarshal([]byte(rig.Find[corev1.Secret](l.home, secret).Annotations[v1alpha1.AnnotationRegistration]), &fields)
 	return fields
 }
 
-func (l *life) awaitRotation() {
-	rig.Becomes(l, "the rotation being recorded", true, func() bool { return l.registration()["rotation"] != nil })
-	l.awaitRevocation()
-	l.awaitClusters()
+func (l *life) awaitRotation(secret string) {
+	rig.Becomes(l, "the rotation being recorded", true, func() bool { return l.registration(secret)["rotation"] != nil })
+	l.awaitRevocation(secret)
 }
 
 // awaitRevocation does not sit out the minute for which an old token is kept.
-func (l *life) awaitRevocation() {
+func (l *life) awaitRevocation(secret string) {
 	rig.Eventually(l, func() error {
-		if fields := l.registration(); fields["revokeAt"] != nil {
+		if fields := l.registration(secret); fields["revokeAt"] != nil {
 			fields["revokeAt"] = time.Unix(1, 0).UTC()
-			l.home.Patch(manifest.Secret, l.clusterSecret("canary").Name, fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AnnotationRegistration, rig.JSON(fields)))
+			l.home.Patch(manifest.Secret, secret, fmt.Sprintf("metadata: {annotations: {%s: %q}}", v1alpha1.AnnotationRegistration, rig.JSON(fields)))
 			return errors.New("the old token is not revoked")
 		}
 		return nil

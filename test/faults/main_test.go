@@ -16,6 +16,7 @@ import (
 var (
 	everything = flag.Bool("all", false, "Inject every fault, and not only a seeded sample.")
 	seed       = flag.Uint64("seed", 1, "Chooses the faults and the sequences.")
+	only       = flag.String("steps", "", "Inject faults only into the steps whose names match this.")
 	manager    = flag.String("manager", "manager", "The operator's file in bin.")
 )
 
@@ -29,7 +30,8 @@ func random() *rand.Rand { return rand.New(rand.NewPCG(*seed, 0)) }
 // world is a rig whose operator reaches both clusters through proxies.
 type world struct {
 	*rig.Rig
-	own, target *lab.Proxy
+	// second is the management cluster as one to manage, which is another than the target.
+	own, target, second *lab.Proxy
 }
 
 func newWorld(t *testing.T) *world {
@@ -39,22 +41,33 @@ func newWorld(t *testing.T) *world {
 	rig.Must(t, err)
 	w.target, err = w.Target.StartProxy(t.Context())
 	rig.Must(t, err)
+	w.second, err = w.Management.StartProxy(t.Context())
+	rig.Must(t, err)
 	rig.Must(t, w.Management.InstallOperator(t.Context()))
-	rig.Must(t, w.StartOperator(t.Context(), lab.OperatorOptions{Binary: *manager, Server: w.own.Server, Args: []string{"--trusted-namespaces=" + homeName}}))
+	w.startOperator(t)
 	w.Management.In(t, homeName).Create()
 	return w
 }
 
-// intercept gives the operator's requests to both clusters to one function. Argo CD's pass untouched.
-func (w *world) intercept(with lab.Interceptor) {
-	w.own.Intercept(with)
-	w.target.Intercept(func(response http.ResponseWriter, request *http.Request, server http.Handler) {
-		if with != nil && strings.HasPrefix(request.UserAgent(), userPrefix) {
-			with(response, request, server)
-		} else {
-			server.ServeHTTP(response, request)
-		}
-	})
+func (w *world) startOperator(t *testing.T, args ...string) {
+	rig.Must(t, w.StartOperator(t.Context(), lab.OperatorOptions{Binary: *manager, Server: w.own.Server, Args: append(args, "--trusted-namespaces="+homeName)}))
+}
+
+// intercept gives the operator's requests to both clusters to one function, or to none. Argo CD's pass untouched.
+func (l *life) intercept(with lab.Interceptor) {
+	l.own.Intercept(with)
+	for _, proxy := range []*lab.Proxy{l.target, l.second} {
+		proxy.Intercept(func(response http.ResponseWriter, request *http.Request, server http.Handler) {
+			switch {
+			case !strings.HasPrefix(request.UserAgent(), userPrefix):
+				server.ServeHTTP(response, request)
+			case with == nil:
+				l.checkingRevocations(server).ServeHTTP(response, request)
+			default:
+				with(response, request, l.checkingRevocations(server))
+			}
+		})
+	}
 }
 
 func isWrite(request *http.Request) bool {

@@ -74,7 +74,7 @@ func (l *life) settleAt(specs []string) {
 	l.home.Apply(specs...)
 	l.awaitInstance()
 	l.home.AwaitReady(rig.ClusterKind, "canary")
-	l.awaitRevocation()
+	l.awaitRevocation(l.clusterSecret("canary").Name)
 	l.home.AwaitReady(rig.WorkloadKind, "platform")
 	l.home.AwaitPause(time.Second)
 }

@@ -27,12 +27,14 @@ type snapshot map[string]string
 var (
 	// counted names end in a number that a retry or a rotation may raise.
 	counted = regexp.MustCompile(`(-(anchor|token)-\w+)-\d+$`)
+	// Each run makes commits of its own, and a record's name ends in a digest that covers them.
+	commit, digest = regexp.MustCompile(`\b[0-9a-f]{40}\b`), regexp.MustCompile(`^(platform-\d+)-[0-9a-f]{6}$`)
 	// generated are keys whose values are made up, or are times.
 	generated = regexp.MustCompile(`^(admin\.password.*|server\.secretkey|auth|accounts\..*\.tokens)$`)
 	// passing are the annotations that hold times, ports, counts or digests of made-up values,
 	// and those of Kubernetes and Argo CD.
 	passing = regexp.MustCompile(
-		`^argofleet\.io/(registration|token|progress|look-up|loopback-address|.*-hash)$|(kubernetes|argoproj)\.io/`)
+		`^argofleet\.io/(registration|token|progress|look-up|reminded|loopback-address|.*-hash)$|(kubernetes|argoproj)\.io/`)
 
 	rolloutLabel = regexp.MustCompile(`"argofleet\.io/rollout":"\d+"`)
 )
@@ -45,21 +47,23 @@ func (w *world) snapshot(t *testing.T) snapshot {
 	taken := snapshot{}
 	for _, cluster := range []*rig.Cluster{w.Management, w.Target} {
 		for _, kind := range homeKinds() {
-			if kind == rig.RolloutKind && cluster == w.Target {
-				continue
-			}
-			if kind.Group == argocd.GroupVersion.Group && (cluster == w.Target || !cluster.In(t, "").Exists(manifest.CRD, strings.ToLower(kind.Kind)+"s."+kind.Group)) {
-				continue
-			}
-			for _, object := range cluster.In(t, "").List(kind, nil) {
+			for _, object := range listIfServed(t, cluster.In(t, ""), kind) {
 				if ours(&object) || (cluster == w.Target && kind == manifest.Deployment) {
-					name := fmt.Sprint(cluster.Name, " ", kind.Kind, " ", object.GetNamespace(), "/", counted.ReplaceAllString(object.GetName(), "$1"))
-					taken[name] += essence(&object)
+					name := fmt.Sprint(cluster.Name, " ", kind.Kind, " ", object.GetNamespace(), "/", digest.ReplaceAllString(counted.ReplaceAllString(object.GetName(), "$1"), "$1"))
+					taken[name] += commit.ReplaceAllString(essence(&object), "commit")
 				}
 			}
 		}
 	}
 	return taken
+}
+
+func listIfServed(t *testing.T, in *rig.Namespace, kind schema.GroupVersionKind) []unstructured.Unstructured {
+	custom := kind.Group == argocd.GroupVersion.Group || kind.Group == v1alpha1.GroupVersion.Group
+	if custom && !in.Cluster.In(t, "").Exists(manifest.CRD, strings.ToLower(kind.Kind)+"s."+kind.Group) {
+		return nil
+	}
+	return in.List(kind, nil)
 }
 
 func ours(object *unstructured.Unstructured) bool {
@@ -73,7 +77,7 @@ func essence(object *unstructured.Unstructured) string {
 	annotations := manifest.Merge(object.GetAnnotations())
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return passing.MatchString(key) })
 	fields["metadata"] = map[string]any{
-		"labels": object.GetLabels(), "annotations": fmt.Sprint(annotations), "finalizers": object.GetFinalizers(), "deleted": object.GetDeletionTimestamp() != nil,
+		"labels": object.GetLabels(), "annotations": unstamped.ReplaceAllString(fmt.Sprint(annotations), "time"), "finalizers": object.GetFinalizers(), "deleted": object.GetDeletionTimestamp() != nil,
 	}
 	for _, path := range [][]string{
 		{"status"}, {"operation"}, {"spec", "clusterIP"}, {"spec", "clusterIPs"},
