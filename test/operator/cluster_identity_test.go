@@ -18,6 +18,7 @@ func TestClusterSecretsAndAccounts(t *testing.T) {
 	inTurnFromScratch(t, hosting(t),
 		nameShardAndVarsReachTheSecretAndLeaveIt,
 		aHandMadeClusterSecretIsAdoptedInPlace,
+		anAdoptedSecretLosesItsShardAndNamespacesWithTheSpec,
 		anOrphanedClusterStaysRegisteredAndCanBeTakenBack,
 		anAccountThatAnotherArgoCDHasComeToUseIsLeft,
 		aLimitedAccountLeavesNoTokenWorkingInSilence,
@@ -71,6 +72,19 @@ func aHandMadeClusterSecretIsAdoptedInPlace(t *testing.T, home *rig.Namespace) {
 	home.Delete(rig.ClusterKind, "prod")
 	home.AwaitGone(manifest.Secret, "by-hand")
 	awaitNoAccount(t, home)
+}
+
+// Whoever made the Secret shares the keys that adoption did not change, so an apply would leave them.
+func anAdoptedSecretLosesItsShardAndNamespacesWithTheSpec(t *testing.T, home *rig.Namespace) {
+	access, apps := shared.Target.Provision(t, home.Name), home.Name+"-apps"
+	home.Apply(rig.Secret("by-hand", "server", access.Server, "shard", "1", "namespaces", apps), rig.Connection("prod", access.Kubeconfig))
+	home.Patch(manifest.Secret, "by-hand", "metadata: {labels: "+rig.JSON(argocd.ClusterSecretLabels())+"}")
+	limited := "destinationNamespaces: [" + apps + "]"
+	for _, step := range [][2]string{{limited, "1|" + apps}, {limited + ", shard: 1", "1|" + apps}, {"suspend: false", "|"}} {
+		home.Apply(rig.Remote("prod", "", "adopt: true", step[0]))
+		home.AwaitReady(rig.ClusterKind, "prod")
+		rig.Equal(t, "with "+step[0]+", the Secret", home.Secret("by-hand", "shard")+"|"+home.Secret("by-hand", "namespaces"), step[1])
+	}
 }
 
 func anOrphanedClusterStaysRegisteredAndCanBeTakenBack(t *testing.T, home *rig.Namespace) {

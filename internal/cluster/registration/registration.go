@@ -142,7 +142,9 @@ func (g *Registrar) Load(ctx context.Context, request Request) (*Registration, e
 	kind, owner, changed := request.User.Owner, manifest.Key(request.Owner), request.Journal.Changed
 	r := &Registration{
 		Registrar: g, Request: request, now: g.Clock.Now(),
-		applier: &apply.Applier{Live: request.Store.Live, Kind: kind, Owner: owner, Changed: changed},
+		applier: &apply.Applier{
+			Live: request.Store.Live, Kind: kind, Owner: owner, Changed: changed, DropsSharedKeys: true,
+		},
 		outputs: &apply.Applier{
 			Live: g.Live, Kind: kind, Owner: owner, Changed: changed,
 			ExtraLabels: map[string]string{v1alpha1.LabelOutput: roleKubeconfig},

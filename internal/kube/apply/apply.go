@@ -42,6 +42,8 @@ type Applier struct {
 
 	// Takes, if set, says which of other people's objects may be taken over.
 	Takes func(object manifest.Object) bool
+	// DropsSharedKeys removes a Secret's key that is no longer wanted, even if another manager holds it too.
+	DropsSharedKeys bool
 
 	// Changed, if set, hears of each write. It may be called concurrently.
 	Changed func(verb, object string)
@@ -115,6 +117,9 @@ func (a *Applier) applyOne(ctx context.Context, object manifest.Object) error {
 	}
 	if live != nil && a.upToDate(intent, live) && sameValues(object, live) {
 		return nil
+	}
+	if err := a.dropSharedKeys(ctx, object, live); err != nil {
+		return err
 	}
 	intent.SetResourceVersion(object.GetResourceVersion())
 	err = a.send(ctx, intent)
