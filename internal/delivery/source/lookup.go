@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,9 @@ const (
 	retryEvery = 2 * time.Second
 	retryFor   = 10 * time.Second
 )
+
+// moveAfter is how long a look-up may go unanswered before another cluster's shard of Argo CD's controller is tried.
+const moveAfter = 30 * time.Second
 
 // lookUp is one resolver in one pass.
 type lookUp struct {
@@ -54,8 +58,11 @@ func (n note) String() string {
 }
 
 // ask waits for a refresh that is under way. That may have begun too early, and its end would swallow this one.
-func (r *Resolvers) ask(l *lookUp) {
+func (r *Resolvers) ask(l *lookUp, ref *Ref) {
 	l.pending = true
+	if l.spec == nil && l.live != nil && l.live.Refreshing() {
+		r.leaveSilentShard(l, ref)
+	}
 	if l.live == nil || l.spec != nil || !l.live.Refreshing() {
 		l.note, l.refresh = note{request: r.Request, since: r.Plan.Now, tried: r.Plan.Now}, true
 	}
@@ -81,14 +88,31 @@ func (r *Resolvers) observe(ref *Ref, live *argocd.Application) *lookUp {
 		l.spec = wanted
 	}
 	if l.spec != nil || l.note.request != r.Request {
-		r.ask(l)
+		r.ask(l, ref)
 		return l
 	}
 	r.await(l)
 	if l.refresh {
 		l.spec = specFor(ref, nextDestination(ref.Destinations, position))
+	} else if l.pending && !l.note.tried.IsZero() {
+		r.leaveSilentShard(l, ref)
 	}
 	return l
+}
+
+// leaveSilentShard moves a resolver that gets no answer, or a shard that is down would hold up the others' clusters.
+// Only Argo CD knows which shard has which cluster, so any other is tried. Each wait is as long as all before it.
+func (r *Resolvers) leaveSilentShard(l *lookUp, ref *Ref) {
+	at := l.live.Spec.Destination
+	elsewhere := func(d Destination) bool { return d.Destination.Server != at.Server || d.Destination.Name != at.Name }
+	// A webhook's refresh has no time of its own.
+	due := cmp.Or(l.note.tried, l.note.since).Add(max(moveAfter, l.note.tried.Sub(l.note.since)))
+	if !slices.ContainsFunc(ref.Destinations, elsewhere) || !r.Plan.ReachedOrRecheck(due) {
+		return
+	}
+	others := slices.DeleteFunc(slices.Clone(ref.Destinations), func(d Destination) bool { return !elsewhere(d) })
+	l.spec = specFor(ref, others[r.Plan.Now.Unix()%int64(len(others))])
+	l.note.tried, l.refresh = r.Plan.Now, true
 }
 
 // await reads the answer once there is one. Argo CD removes a refresh in the write that brings its result.

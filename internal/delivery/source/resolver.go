@@ -97,7 +97,7 @@ func (r *Resolvers) Write(since time.Time) {
 	for _, id := range slices.Sorted(maps.Keys(r.lookUps)) {
 		l := r.lookUps[id]
 		if l.note.since.Before(since) && len(r.Refs[id].Destinations) > 0 {
-			r.ask(l)
+			r.ask(l, r.Refs[id])
 		}
 		r.write(r.name(id), l)
 	}

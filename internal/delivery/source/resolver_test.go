@@ -1,10 +1,13 @@
 package source_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
+	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/delivery"
 	"github.com/argofleet/argofleet/test/deliverytest"
 )
 
@@ -46,6 +49,35 @@ func TestAResolverDeploysNothingAndLeavesADeadCluster(t *testing.T) {
 	s.Clusters, s.Spec.Rollout.PinRevisions = clusters, new(false)
 	s.Pass("update canary/dns")
 	s.Expect("the resolvers", len(s.Resolvers), 0)
+}
+
+func TestAResolverThatGetsNoAnswerTriesAnotherClusterLessAndLessOften(t *testing.T) {
+	s := deliverytest.Soaked(t)
+	s.Change("new-folder")
+	var moves []string
+	began, at := s.Now, s.Resolvers[0].Spec.Destination.Server
+	// No Argo CD serves these passes.
+	for ; s.Now.Sub(began) < 3*time.Minute; s.Now = s.Now.Add(10 * time.Second) {
+		result, err := delivery.Next(s.State)
+		s.Expect("the error", err, nil)
+		deliverytest.CarryOut(t, &s.State, result, deliverytest.Always)
+		if now := s.Resolvers[0].Spec.Destination.Server; now != at {
+			at, moves = now, append(moves, fmt.Sprint(s.Now.Sub(began), " ", now))
+		}
+	}
+	s.Expect("its moves", moves, []string{"30s https://prod", "1m0s https://canary", "2m0s https://prod"})
+	s.Pass("update canary/dns")
+}
+
+func TestALookUpDoesNotWaitBehindAWebhookThatGetsNoAnswer(t *testing.T) {
+	s := deliverytest.Soaked(t)
+	s.Resolvers[0].Annotations[argocd.AnnotationRefresh] = argocd.RefreshNormal
+	s.Wait(time.Minute)
+	s.Change("new-folder")
+	result, err := delivery.Next(s.State)
+	s.Expect("the error", err, nil)
+	deliverytest.CarryOut(t, &s.State, result, deliverytest.Always)
+	s.Expect("its cluster", s.Resolvers[0].Spec.Destination.Server, "https://prod")
 }
 
 func TestAnExactVersionNeedsNoResolver(t *testing.T) {
