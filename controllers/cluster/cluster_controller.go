@@ -65,13 +65,13 @@ func (c *Controller) Sync(
 		return status.Of(err)
 	}
 	if cluster.Spec.Connection.InCluster == nil {
-		return registered.Sync(ctx)
+		return noteMissingShard(registered.Sync(ctx), cluster.Spec.Shard, &target.Resource.Spec)
 	}
 	within, err := argocd.InClusterWithin(target.Scope, p.home.Namespace, registered.Namespaces)
 	if err != nil {
 		return status.Stalled(v1alpha1.ReasonInvalidSpec, "%v", err)
 	}
-	return registered.SyncInCluster(ctx, within)
+	return noteMissingShard(registered.SyncInCluster(ctx, within), cluster.Spec.Shard, &target.Resource.Spec)
 }
 
 // Forget drops what is held in memory for a cluster, its credentials among it.

@@ -17,7 +17,7 @@ const (
 	tlsCertsConfigMap   = "argocd-tls-certs-cm"
 )
 
-// ArgoCD is a repo-server, an application controller and an API server, running
+// ArgoCD is a repo-server, the application controller's shards and an API server, running
 // as processes in place of their pods, and their Redis.
 type ArgoCD struct {
 	// URL is the API server's address. Over https its certificate is self-signed.
@@ -37,6 +37,9 @@ type ArgoCD struct {
 
 	mu    sync.Mutex
 	stops []func() error
+
+	// shards holds the replicas of the controller that run, by number.
+	shards sync.Map
 
 	serverPorts []port
 	// server is nil while it is stopped.

@@ -29,18 +29,9 @@ func (a *ArgoCD) startRepoServer(ctx context.Context) error {
 // startClients starts the two components that call the repo-server.
 func (a *ArgoCD) startClients(ctx context.Context) error {
 	starting, ctx := errgroup.WithContext(ctx)
-	starting.Go(func() error { return a.startController(ctx) })
+	starting.Go(func() error { return a.startShards(ctx) })
 	starting.Go(func() error { return a.startFirstServer(ctx) })
 	return starting.Wait()
-}
-
-func (a *ArgoCD) startController(ctx context.Context) error {
-	return a.cluster.lab.withPorts(ctx, 2, func(ports []port) error {
-		return a.startComponent(ctx, controllerName, healthy(ports[0]),
-			"--repo-server="+a.repoServer, "--metrics-port="+ports[0].String(),
-			// Nothing listens there; the default is a name that only a cluster resolves.
-			"--commit-server="+ports[1].address())
-	})
 }
 
 func healthy(metrics port) probe {
@@ -57,18 +48,26 @@ func (a *ArgoCD) startComponent(ctx context.Context, name string, ready probe, a
 }
 
 func (a *ArgoCD) launch(ctx context.Context, name string, ready probe, args ...string) (*process, error) {
-	pod, err := a.cluster.readWorkload(ctx, a.namespace, name, name)
+	component, err := a.component(ctx, name, args...)
 	if err != nil {
 		return nil, err
 	}
+	return a.cluster.lab.startReady(ctx, component, ready)
+}
+
+func (a *ArgoCD) component(ctx context.Context, name string, args ...string) (command, error) {
+	pod, err := a.cluster.readWorkload(ctx, a.namespace, name, name)
+	if err != nil {
+		return command{}, err
+	}
 	kubeconfig := a.path(name + ".kubeconfig")
 	if err := pod.writeKubeconfig(kubeconfig); err != nil {
-		return nil, err
+		return command{}, err
 	}
 	component := command{name: name, dir: a.dir, path: filepath.Join(a.path("bin"), name)}
 	component.args = slices.Concat(pod.args, args, []string{"--redis=" + a.redis})
 	component.env = slices.Concat([]string{lazyGC}, pod.env.list(), a.outsidePod(component.home(), kubeconfig).list())
-	return a.cluster.lab.startReady(ctx, component, ready)
+	return component, nil
 }
 
 // outsidePod replaces the settings that hold only inside Argo CD's image.
@@ -92,7 +91,5 @@ func (a *ArgoCD) outsidePod(home, kubeconfig string) environment {
 		toolbox.MetricsAddressVariable: loopback,
 		// Waiting for a new password means trying it, and five failures would lock the account.
 		"ARGOCD_SESSION_FAILURE_MAX_FAIL_COUNT": "1000000",
-		// One process serves every shard.
-		"ARGOCD_CONTROLLER_REPLICAS": "1",
 	}
 }

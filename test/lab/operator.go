@@ -200,8 +200,13 @@ func (o *Operator) PID() int {
 // Get reads a path of its metrics port, such as /metrics.
 func (o *Operator) Get(ctx context.Context, path string) ([]byte, error) {
 	o.mu.Lock()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+o.metrics+path, nil)
+	url := "http://" + o.metrics + path
 	o.mu.Unlock()
+	return get(ctx, url)
+}
+
+func get(ctx context.Context, url string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -111,6 +111,7 @@ func Render(input Input) (*Rendered, error) {
 		// Checks of the final objects.
 		always(r.findIdlePolicy),
 		always(r.findUnreadParams),
+		r.checkShards,
 		r.checkOutputs,
 	} {
 		if err := step(); err != nil {
