@@ -139,7 +139,7 @@ func (l *Large) pass() {
 		l.Fatal(err)
 	}
 	records, applications, rest := &l.Plan.Rollouts, slices.Clone(l.Applications), *l.Plan.Plan
-	l.Passes, l.Transitions = l.Passes+1, l.Work.Transitions+len(l.Plan.Transitions)
+	l.Passes, l.Transitions = l.Passes+1, l.Transitions+len(l.Plan.Transitions)
 	l.RecordWrites += len(records.Create) + len(records.Progress) + len(records.Status)
 
 	// CarryOut looks through all Applications for each write, so it gets only the resolvers.
