@@ -92,6 +92,11 @@ func (s *OperationState) Terminated() bool {
 		(strings.HasPrefix(s.Message, "Operation terminated") || strings.HasPrefix(s.Message, "Operation termination"))
 }
 
+// LackedProject is true of a sync that never began, as Argo CD's cache did not have a new project yet.
+func (s *OperationState) LackedProject() bool {
+	return s.Failed() && strings.HasPrefix(s.Message, "InvalidSpecError: Application referencing project")
+}
+
 // SyncEnded identifies the last sync by the time at which it ended. It is empty if there is none, or it has not.
 func (a *Application) SyncEnded() string {
 	state := a.Status.OperationState

@@ -149,11 +149,12 @@ func (a *Assessor) owedSync(live *argocd.Application, h *Health) *argocd.Operati
 	return live.WholeSync(live.Retries() + 1)
 }
 
-// mayRepeat leaves alone a sync that a person started or ended, and an app that asks for no retries.
+// mayRepeat leaves alone a sync that a person started or ended, and an app that asks for no
+// retries and has had its try.
 func mayRepeat(live *argocd.Application) bool {
 	state, retry := live.Status.OperationState, live.Spec.SyncPolicy.Retry
 	return state.FinishedAt != nil && !state.Operation.ByPerson() && !state.Terminated() &&
-		(retry == nil || retry.Limit != 0)
+		(retry == nil || retry.Limit != 0 || state.LackedProject())
 }
 
 // refresh asks for the comparison that a verdict lacks, once a second at most, for as long as that would tell more.

@@ -96,6 +96,13 @@ func TestASyncThatAPersonTerminatesIsNotStartedAgain(t *testing.T) {
 	s.BlockedBy(v1alpha1.ReasonApplicationFailed, "terminated", "rollout retry")
 }
 
+func TestASyncThatLackedItsProjectWasNoTry(t *testing.T) {
+	s := hookFailed(t, true)
+	s.Sync("canary/dns", "Error").Message = "InvalidSpecError: Application referencing project p which does not exist"
+	s.Wait(time.Minute)
+	s.Pass("retry canary/dns")
+}
+
 func TestAFixIsNotKeptWaitingByASyncThatIsBeingRetried(t *testing.T) {
 	s := deliverytest.Soaked(t)
 	s.Push(2)
