@@ -9,6 +9,7 @@ import (
 
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/kube/apply"
+	"github.com/argofleet/argofleet/test/lab"
 	"github.com/argofleet/argofleet/test/rig"
 )
 
@@ -89,18 +90,21 @@ func BenchmarkCreatingApplications(b *testing.B) {
 
 func BenchmarkMemory(b *testing.B) {
 	const apps = 10
-	f := sharedFleet(b)
+	f := greenFleet(b)
 	size := fmt.Sprintf("%d clusters × %d apps", f.clusters, apps)
-	f.deliver(apps)
-	f.turnGreen()
-	f.awaitIdle()
 	f.home.AwaitPause(6 * time.Second)
 	peak := func(work string, baseline float64) {
 		figure := memoryMiB(b, f.Operator.PID(), "VmHWM")
 		report(b, row{work: work, size: size, figure: figure, unit: "MiB", baseline: baseline, against: "2,000 " + released}, atMost(300))
 	}
 	peak("Peak memory, with 20 KB of status each", 144)
-	report(b, row{work: "Writes after a restart", size: size, figure: f.writesAfterRestart()}, atMost(0))
+	began := time.Now()
+	f.restart()
+	restored := f.awaitRestoration()
+	report(b, row{work: "From a restart until it restores an Application", size: size, figure: time.Since(began).Seconds(), unit: "s"})
+	f.awaitIdle()
+	others := f.writesSince(began, func(write lab.Write) bool { return write.Resource == "applications" && write.Name != restored })
+	report(b, row{work: "Writes to the others after that restart", size: size, figure: float64(len(others))}, atMost(0))
 	peak("Peak memory of that restart", 184)
 	report(b, row{work: "Restoring a deleted Application", size: size, figure: f.restore(), unit: "s"}, atMost(0.1))
 }

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/kube/apply"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
@@ -61,11 +63,18 @@ func (f *fleet) patchStatus(name string, status fields) error {
 	return f.Management.Client.Patch(f.Context(), manifest.Stub(argocd.ApplicationKind, f.home.Name, name), patch, client.FieldOwner("argocd-application-controller"))
 }
 
-// turnGreen gives every Application a full status, Synced and Healthy.
+// turnGreen gives every Application that the operator takes for unproven a full status, Synced and Healthy.
 func (f *fleet) turnGreen() {
-	var applications argocd.ApplicationList
-	rig.Must(f, f.Management.Client.List(f.Context(), &applications, client.InNamespace(f.home.Name)))
-	rig.Must(f, apply.Each(applications.Items, func(application argocd.Application) error {
+	all := manifest.StubList(argocd.ApplicationKind)
+	rig.Must(f, f.Management.Client.List(f.Context(), all, client.InNamespace(f.home.Name)))
+	rig.Must(f, apply.Each(all.Items, func(stub metav1.PartialObjectMetadata) error {
+		if stub.Annotations[v1alpha1.AnnotationUnproven] == "" {
+			return nil
+		}
+		var application argocd.Application
+		if err := f.Management.Client.Get(f.Context(), manifest.Key(&stub), &application); err != nil {
+			return err
+		}
 		return f.patchStatus(application.Name, fullStatus(&application, "Healthy"))
 	}))
 }

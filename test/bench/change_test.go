@@ -29,18 +29,36 @@ func BenchmarkOneChangeOfHealth(b *testing.B) {
 		released    float64
 	}{{"with a variable", "${cluster.name}", 987}, {"with no variable", "any", 110}} {
 		b.Run(variant.name, func(b *testing.B) {
-			f := sharedFleet(b)
 			selector, targets := "selector: {}", []target{timesTenth(2)}
 			if !fullSize {
 				selector, targets = `selector: {matchExpressions: [{key: digit, operator: In, values: ["0", "1", "2", "3", "4"]}]}`, []target{atMost(10)}
 			}
-			names, count := f.deliverGreen(selector, variant.value)
+			var f *fleet
+			var names []string
+			var count int
+			if fullSize && variant.value != "any" {
+				f = greenFleet(b)
+				names, count = f.someApplications(), 10*f.clusters
+			} else {
+				f = sharedFleet(b)
+				names, count = f.deliverGreen(selector, variant.value)
+			}
 			report(b, row{
 				work: "CPU for one change of health, " + variant.name, size: fmt.Sprint(count, " Applications"),
 				figure: f.changeHealth(names, count), unit: "ms", baseline: variant.released, against: "500 " + released,
 			}, targets...)
 		})
 	}
+}
+
+// someApplications names those of the first few clusters.
+func (f *fleet) someApplications() (names []string) {
+	for i := range changing / 10 {
+		for _, application := range f.home.List(argocd.ApplicationKind, map[string]string{v1alpha1.LabelCluster: fmt.Sprint("c", i)}) {
+			names = append(names, application.GetName())
+		}
+	}
+	return names
 }
 
 // deliverGreen returns the Applications that are to change, which have 20 KB of status. That of the others

@@ -29,6 +29,8 @@ type fleet struct {
 	proxy    *lab.Proxy
 	token    string
 	clusters int
+	// green is true while it has the apps of greenFleet.
+	green bool
 	// grown is what the last call of grow took.
 	grown struct{ clusters, seconds, cpu, peak float64 }
 }
@@ -47,7 +49,27 @@ func newFleet(b *testing.B) *fleet { return fleetOn(b, rig.New(b, rigOptions()))
 
 // sharedFleet lends the fleet of scaled(1000) clusters, with an operator that has just started and is idle.
 // Earlier WorkloadApps and all that they made are gone. Leave its clusters and its instance as they are.
-func sharedFleet(b *testing.B) *fleet {
+func sharedFleet(b *testing.B) *fleet { return lendFleet(b, false) }
+
+// greenFleet is sharedFleet with ten healthy apps on each cluster, whose status is full. Benchmarks that follow one
+// another share those too, since they take minutes to write. Leave them healthy.
+func greenFleet(b *testing.B) *fleet {
+	if shared != nil && shared.green && shared.clusters == scaled(1000) {
+		f := lendFleet(b, true)
+		f.awaitRestoration()
+		f.turnGreen()
+		f.awaitIdle()
+		return f
+	}
+	f := sharedFleet(b)
+	f.deliver(10)
+	f.turnGreen()
+	f.awaitIdle()
+	f.green = true
+	return f
+}
+
+func lendFleet(b *testing.B, keepWorkloads bool) *fleet {
 	if shared == nil {
 		started, err := rig.Start(b.Context(), rigOptions())
 		rig.Must(b, err)
@@ -58,7 +80,9 @@ func sharedFleet(b *testing.B) *fleet {
 	f := shared
 	f.B, f.home = b, f.Management.In(b, f.home.Name)
 	b.Cleanup(func() { rig.Must(b, f.Operator.Stop()) })
-	f.clear()
+	if f.green = keepWorkloads; !keepWorkloads {
+		f.clear()
+	}
 	f.restart()
 	if f.clusters < scaled(1000) {
 		f.grow(scaled(1000))
@@ -149,6 +173,14 @@ func (f *fleet) writesAfterRestart() float64 {
 	before := len(f.Management.Writes(f, "")) + len(f.Target.Writes(f, ""))
 	f.restart()
 	return float64(len(f.Management.Writes(f, "")) + len(f.Target.Writes(f, "")) - before)
+}
+
+// awaitRestoration deletes an Application, and returns its name once it is back. A new operator
+// looks idle while it reads Applications, and this shows that it has them all.
+func (f *fleet) awaitRestoration() (name string) {
+	name = f.home.List(argocd.ApplicationKind, map[string]string{"argofleet.io/cluster": "c1"})[0].GetName()
+	f.watch(argocd.ApplicationKind).timed(1, func() { f.home.Delete(argocd.ApplicationKind, name) })
+	return name
 }
 
 // awaitIdle waits until passes have run, and then no more do.

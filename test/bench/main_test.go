@@ -26,9 +26,9 @@ func TestMain(m *testing.M) {
 	if !*onlyFull {
 		code = m.Run()
 	}
-	if !*onlyTenth && code == 0 && flag.Lookup("test.bench").Value.String() != "" {
+	if !*onlyTenth && flag.Lookup("test.bench").Value.String() != "" {
 		fullSize = true
-		code = m.Run()
+		code = max(code, m.Run())
 	}
 	printTable(os.Stdout, reported)
 	if err := closeSharedFleet(code != 0); err != nil {

@@ -20,11 +20,8 @@ const painted = `new Promise((done) => {
 
 func BenchmarkDashboard(b *testing.B) {
 	const apps = 10
-	f := sharedFleet(b)
-	f.deliver(apps)
-	f.turnGreen()
-	f.awaitIdle()
-	page, size := browser.Start(b), fmt.Sprintf("%d clusters, %d apps", f.clusters, apps)
+	f := greenFleet(b)
+	page, size := browser.Start(b), fmt.Sprintf("%d clusters × %d apps", f.clusters, apps)
 	until := func(began time.Time, condition string) float64 {
 		browser.Eval[bool](page, fmt.Sprintf(painted, condition))
 		return time.Since(began).Seconds()
@@ -47,8 +44,8 @@ func BenchmarkDashboard(b *testing.B) {
 	report(b, row{work: "The dashboard's page is loaded again", size: size, figure: median(loads), unit: "s"}, atMost(2))
 
 	name := f.home.List(argocd.ApplicationKind, map[string]string{"argofleet.io/cluster": "c0"})[0].GetName()
-	for i := range 11 {
-		f.home.AwaitPause(time.Second)
+	for i := range 10 {
+		time.Sleep(2 * time.Second)
 		began = time.Now()
 		rig.Must(b, f.patchStatus(name, fields{"health": fields{"status": []string{"Degraded", "Healthy"}[i%2]}}))
 		changes = append(changes, until(began, fmt.Sprintf(`!document.querySelector(".cell.bad") === %t`, i%2 == 1)))
