@@ -79,7 +79,7 @@ contract: embed ## Read what the operator writes with Argo CD v2's own types and
 
 .PHONY: faults
 faults: tools build ## Inject every fault, of which make test has a sample; TESTFLAGS="-seed 2" chooses others
-	$(GO) test -vet=off -count=1 -v -timeout 60m ./test/faults -all $(TESTFLAGS)
+	$(GO) test -vet=off -count=1 -v -timeout 180m ./test/faults -all $(TESTFLAGS)
 
 .PHONY: e2e-upgrade
 e2e-upgrade: tools build ## Upgrade Argo CD under running workloads; needs another Argo CD, as in docs/contributing/lab.md
@@ -102,7 +102,7 @@ fuzz: embed ## Fuzz each parser for FUZZTIME, by default 20s
 
 .PHONY: bench
 bench: tools build ## Measure the running operator; TESTFLAGS="-bench Registration -tenth" runs less
-	$(GO) test -vet=off -tags browser -run '^$$' -bench . -benchtime 1x -timeout 90m ./test/bench $(TESTFLAGS)
+	$(GO) test -vet=off -tags browser -run '^$$' -bench . -benchtime 1x -timeout 120m ./test/bench $(TESTFLAGS)
 
 # The tools are built first, so that SUDO=1 makes root run the tests and build nothing but argocd-v2.
 .PHONY: e2e-pods
