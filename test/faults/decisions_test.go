@@ -70,13 +70,14 @@ func (f *fleet) decide(action v1alpha1.DecisionAction, number int64, stage strin
 	decision.Namespace, decision.Name = homeName, strings.ToLower(string(action))
 	rig.Must(f, f.Management.Client.Create(f.Context(), decision))
 	rig.Becomes(f, "the answer to "+decision.Name, "True", func() string {
-		for _, answer := range rig.Find[v1alpha1.RolloutDecision](f.home, decision.Name).Status.Conditions {
-			if answer.Status != "True" {
-				f.Fatalf("%s was refused: %s", action, answer.Message)
-			}
-			return string(answer.Status)
+		answers := rig.Find[v1alpha1.RolloutDecision](f.home, decision.Name).Status.Conditions
+		if len(answers) == 0 {
+			return ""
 		}
-		return ""
+		if answers[0].Status != "True" {
+			f.Fatalf("%s was refused: %s", action, answers[0].Message)
+		}
+		return string(answers[0].Status)
 	})
 }
 
@@ -102,7 +103,7 @@ func (f *fleet) awaitSettled() {
 func (f *fleet) awaitPassed(number int64, stage string) {
 	rig.Becomes(f, fmt.Sprint(stage, " having passed rollout ", number), true, func() bool {
 		return slices.ContainsFunc(f.record(number).Status.Stages, func(found v1alpha1.RolloutStageStatus) bool {
-			return string(found.Name) == stage && found.Phase == v1alpha1.RolloutStagePassed
+			return found.Name == stage && found.Phase == v1alpha1.RolloutStagePassed
 		})
 	})
 }
