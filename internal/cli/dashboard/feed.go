@@ -47,13 +47,14 @@ type feed struct {
 	informer toolscache.Controller
 	// failure is that of the last request, until a watch has begun again.
 	failure atomic.Pointer[error]
+	// changed is called after each change of an object, or of whether the source can be read.
+	changed func()
 }
 
-// startFeed calls changed after each change of an object, or of whether the source can be read.
-func startFeed(ctx context.Context, from client.WithWatch, of source, changed func()) *feed {
-	f := &feed{}
+func newFeed(from client.WithWatch, of source, changed func()) *feed {
+	f := &feed{changed: changed}
 	f.store, f.informer = toolscache.NewInformerWithOptions(toolscache.InformerOptions{
-		ListerWatcher: f.requests(from, of, changed),
+		ListerWatcher: f.requests(from, of),
 		ObjectType:    of.object,
 		Transform:     cache.TransformStripManagedFields(),
 		Handler: toolscache.ResourceEventHandlerFuncs{
@@ -62,23 +63,25 @@ func startFeed(ctx context.Context, from client.WithWatch, of source, changed fu
 			DeleteFunc: func(any) { changed() },
 		},
 	})
-	// The page reports failures, so the terminal need not fill with them.
-	go f.informer.RunWithContext(logr.NewContext(ctx, logr.Discard()))
-	go func() {
-		select {
-		case <-f.informer.HasSyncedChecker().Done():
-			changed()
-		case <-ctx.Done():
-		}
-	}()
 	return f
 }
 
+// start returns once all has been read. The feed is kept current until the context ends.
+func (f *feed) start(ctx context.Context) {
+	// The page reports failures, so the terminal need not fill with them.
+	go f.informer.RunWithContext(logr.NewContext(ctx, logr.Discard()))
+	select {
+	case <-f.informer.HasSyncedChecker().Done():
+		f.changed()
+	case <-ctx.Done():
+	}
+}
+
 // requests notes each failure, since an informer retries some of them without a word.
-func (f *feed) requests(from client.WithWatch, of source, changed func()) toolscache.ListerWatcher {
+func (f *feed) requests(from client.WithWatch, of source) toolscache.ListerWatcher {
 	note := func(err error) {
 		f.failure.Store(&err)
-		changed()
+		f.changed()
 	}
 	prepare := func(raw metav1.ListOptions) (client.ObjectList, client.ListOption) {
 		list, _ := of.list.DeepCopyObject().(client.ObjectList)

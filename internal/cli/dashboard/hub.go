@@ -23,6 +23,8 @@ const (
 	pingTimeout  = 10 * time.Second
 	// minPause gathers a burst of changes into one view.
 	minPause = 50 * time.Millisecond
+	// maxHeadStart is how long Applications are left unread if no page asks for a view.
+	maxHeadStart = 5 * time.Second
 )
 
 // scope is what the dashboard was asked to show.
@@ -104,7 +106,9 @@ func (h *hub) pingUntil(ctx context.Context, wanted func(error) bool) error {
 
 // watch spends at most half of its time on making views.
 func (h *hub) watch(ctx context.Context) {
-	feeds := &feeds{client: h.client, bySource: map[source]*feed{}, changed: make(chan struct{}, 1)}
+	feeds := &feeds{
+		client: h.client, bySource: map[source]*feed{}, changed: make(chan struct{}, 1), served: h.stream.served,
+	}
 	for {
 		began := time.Now()
 		resources, missing, err := feeds.read(ctx, h.scope.Namespace)
@@ -140,6 +144,8 @@ type feeds struct {
 	client   client.WithWatch
 	bySource map[source]*feed
 	changed  chan struct{}
+	// served is the stream's.
+	served <-chan struct{}
 }
 
 // read returns all that is known, what is left out, and any failure that makes it stale.
@@ -177,14 +183,28 @@ func (f *feeds) read(ctx context.Context, namespace string) (_ *fleet.Resources,
 
 func (f *feeds) feedOf(ctx context.Context, of source) *feed {
 	if f.bySource[of] == nil {
-		f.bySource[of] = startFeed(ctx, f.client, of, func() {
+		f.bySource[of] = newFeed(f.client, of, func() {
 			select {
 			case f.changed <- struct{}{}:
 			default:
 			}
 		})
+		go f.start(ctx, f.bySource[of], of)
 	}
 	return f.bySource[of]
+}
+
+// start lets the first view go ahead of Applications, since reading those keeps both the hub and this machine busy.
+func (f *feeds) start(ctx context.Context, feed *feed, of source) {
+	if of.kind == applications {
+		select {
+		case <-f.served:
+		case <-time.After(maxHeadStart):
+		case <-ctx.Done():
+			return
+		}
+	}
+	feed.start(ctx)
 }
 
 func (f *feed) addTo(resources *fleet.Resources, of source) {

@@ -3,6 +3,8 @@ package dashboard
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -71,6 +73,42 @@ func TestTheViewFollowsTheHubThroughALossAndARefusal(t *testing.T) {
 
 		t.Cleanup(func() { time.Sleep(time.Minute) })
 	})
+}
+
+func TestApplicationsAreReadOnlyOnceTheFirstViewIsServed(t *testing.T) {
+	shell := clitest.New(t, clitest.Resource("ArgoCDInstance", "name: main", "", ""),
+		clitest.Resource("WorkloadApp", "name: platform", "instanceRef: {name: main}, clusters: {selector: {}}", ""))
+	for _, hasPage := range []bool{true, false} {
+		synctest.Test(t, func(t *testing.T) {
+			var read atomic.Bool
+			h := &hub{clock: clock.RealClock{}, scope: scope{Namespace: clitest.Namespace}, stream: newStream()}
+			h.client = listing{interceptor.NewClient(shell.Cluster, interceptor.Funcs{
+				List: func(ctx context.Context, c client.WithWatch, list client.ObjectList, options ...client.ListOption) error {
+					switch list.(type) {
+					case *v1alpha1.ManagedClusterList:
+						time.Sleep(2 * time.Second)
+					case *argocd.ApplicationList:
+						read.Store(true)
+					}
+					return c.List(ctx, list, options...)
+				},
+			})}
+			h.ping = func(context.Context) error { return nil }
+			go h.follow(t.Context())
+			if hasPage {
+				go h.stream.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil))
+			}
+			expect := func(when string, wait time.Duration, want bool) {
+				if time.Sleep(wait); read.Load() != want {
+					t.Errorf("with a page %t, Applications being read %s is %t", hasPage, when, !want)
+				}
+			}
+			expect("before there is a view", time.Second, false)
+			expect("once there is one", 2*time.Second, hasPage)
+			expect("in the end", maxHeadStart, true)
+			t.Cleanup(func() { time.Sleep(time.Minute) })
+		})
+	}
 }
 
 func TestAPageIsSentOnlyWhatHasChanged(t *testing.T) {

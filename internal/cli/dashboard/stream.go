@@ -42,9 +42,12 @@ type stream struct {
 	latest parts
 	// outdated is closed when there is a later one.
 	outdated chan struct{}
+	// served is closed once a page has been sent some of the fleet.
+	served     chan struct{}
+	servedOnce sync.Once
 }
 
-func newStream() *stream { return &stream{outdated: make(chan struct{})} }
+func newStream() *stream { return &stream{outdated: make(chan struct{}), served: make(chan struct{})} }
 
 func (s *stream) publish(view parts) {
 	s.mutex.Lock()
@@ -70,7 +73,10 @@ func (s *stream) ServeHTTP(response http.ResponseWriter, request *http.Request) 
 				return
 			}
 		}
-		sent = latest
+		// One part is about the connection.
+		if sent = latest; len(sent) > 1 {
+			s.servedOnce.Do(func() { close(s.served) })
+		}
 		select {
 		case <-outdated:
 		case <-request.Context().Done():
