@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -19,9 +18,6 @@ import (
 	"github.com/argofleet/argofleet/internal/fleet"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
-
-// maxReason is that of a RolloutDecision.
-const maxReason = 512
 
 var holdable = []fleet.Kind{fleet.Workload, fleet.Cluster, fleet.Application}
 
@@ -73,9 +69,10 @@ func (h holder) command(verb, short string) *cobra.Command {
 }
 
 func (h *holder) check(command *cobra.Command, args []string) error {
-	switch length := utf8.RuneCountInString(h.asked.Reason); {
-	case length > maxReason:
-		return fmt.Errorf("--reason has %d characters, and the limit is %d", length, maxReason)
+	if err := session.CheckReason(h.asked.Reason); err != nil {
+		return err
+	}
+	switch {
 	case command.Flags().Changed("on") && h.asked.Cluster == "":
 		// A script's variable may be unset, and the command would then be about all clusters.
 		return errors.New("--on is empty; name a cluster, or leave the flag out for all")

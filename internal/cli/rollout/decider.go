@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -14,9 +13,6 @@ import (
 	"github.com/argofleet/argofleet/internal/cli/session"
 	"github.com/argofleet/argofleet/internal/fleet"
 )
-
-// maxReason is the limit of a RolloutDecision's spec.reason.
-const maxReason = 512
 
 // decider is a command that creates one RolloutDecision.
 type decider struct {
@@ -81,9 +77,10 @@ func (d *decider) stageFlag(command *cobra.Command, usage string) {
 
 // checkFlags refuses before the refresh is asked for, so that a bad command line changes nothing.
 func (d *decider) checkFlags(command *cobra.Command, _ []string) error {
-	switch length := utf8.RuneCountInString(d.reason); {
-	case length > maxReason:
-		return fmt.Errorf("--reason has %d characters; shorten it to %d", length, maxReason)
+	if err := session.CheckReason(d.reason); err != nil {
+		return err
+	}
+	switch {
 	case command.Flags().Changed("stage") && d.stage == "":
 		// A script's variable may be unset, and no stage would mean all of them.
 		return errors.New("--stage is empty; name a stage, or leave the flag out")

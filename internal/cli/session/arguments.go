@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -51,4 +52,15 @@ func ParseReference(argument string, kinds ...fleet.Kind) (fleet.Reference, erro
 	return fleet.Reference{}, fmt.Errorf(
 		"%q names nothing that this command takes; write %s, and give a namespace with -n",
 		argument, strings.Join(forms, " or "))
+}
+
+// maxReason is the limit of a RolloutDecision's spec.reason. A hold's is the same.
+const maxReason = 512
+
+// CheckReason refuses a --reason that is too long.
+func CheckReason(reason string) error {
+	if length := utf8.RuneCountInString(reason); length > maxReason {
+		return fmt.Errorf("--reason has %d characters; shorten it to %d", length, maxReason)
+	}
+	return nil
 }
