@@ -13,6 +13,7 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery/render"
+	"github.com/argofleet/argofleet/internal/fleet"
 	"github.com/argofleet/argofleet/internal/kube/apply"
 )
 
@@ -59,7 +60,7 @@ func (p *pass) stayingClusters(
 	resources, err := p.readClusters(ctx, keys)
 	staying := map[types.NamespacedName]bool{}
 	for i := range resources {
-		cluster := summarise(&resources[i])
+		cluster := fleet.Summarise(&resources[i])
 		staying[cluster.NamespacedName] = !cluster.Leaving && !cluster.Draining
 	}
 	return staying, err

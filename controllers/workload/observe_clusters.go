@@ -17,10 +17,10 @@ import (
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/argocd/home"
 	"github.com/argofleet/argofleet/internal/delivery/render"
+	"github.com/argofleet/argofleet/internal/fleet"
 	"github.com/argofleet/argofleet/internal/kube/index"
 	"github.com/argofleet/argofleet/internal/kube/lifecycle"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
-	"github.com/argofleet/argofleet/internal/kube/status"
 )
 
 // clusterLists shares each instance's list of clusters among passes, until a watch tells of a change. It is
@@ -76,7 +76,7 @@ func (p *pass) observeClusters(
 		if resource.Instance() != p.home.Instance {
 			continue
 		}
-		cluster := summarise(resource)
+		cluster := fleet.Summarise(resource)
 		if secret := secrets[cluster.NamespacedName]; secret != nil {
 			cluster.Secret, cluster.Server = secret.Name, secret.Annotations[v1alpha1.AnnotationServer]
 			cluster.UID = secret.Annotations[v1alpha1.AnnotationClusterUID]
@@ -98,28 +98,6 @@ func (p *pass) observeClusters(
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Namespace, b.Namespace))
 	})
 	return clusters, nil
-}
-
-// summarise takes a suspended cluster as neither leaving nor draining: both wait.
-func summarise(resource *v1alpha1.ManagedCluster) render.Cluster {
-	spec := &resource.Spec
-	cluster := render.Cluster{
-		NamespacedName: manifest.Key(resource), Labels: resource.Labels, Vars: spec.Vars,
-		DisplayName: argocd.DisplayName(resource), Held: v1alpha1.IsHeld(resource),
-		Hold:             v1alpha1.HoldsOf(resource).String(),
-		DrainsOnDeletion: spec.DeletionPolicy == v1alpha1.ClusterDrain,
-		DeletionTimeout:  lifecycle.DeletionTimeout(spec.DeletionTimeout),
-	}
-	cluster.UnreachableSince, cluster.Unreachable = status.UnreachableSince(resource)
-	cluster.ReachableSince = status.ReachableSince(resource)
-	if ready := status.ReadyCondition(resource); ready.Status == metav1.ConditionFalse {
-		cluster.Problem = ready.Message
-	}
-	if resource.DeletionTimestamp != nil && !spec.Suspend {
-		cluster.Leaving, cluster.DeletedAt = true, resource.DeletionTimestamp.Time
-	}
-	cluster.Draining = !spec.Suspend && (spec.Drain || (cluster.Leaving && cluster.DrainsOnDeletion))
-	return cluster
 }
 
 // clusterSecrets are what Argo CD goes by. A ManagedCluster's status is only a report.

@@ -20,6 +20,7 @@ import (
 	"github.com/argofleet/argofleet/internal/argocd/home"
 	"github.com/argofleet/argofleet/internal/delivery"
 	"github.com/argofleet/argofleet/internal/delivery/health"
+	"github.com/argofleet/argofleet/internal/fleet"
 	"github.com/argofleet/argofleet/internal/kube/index"
 	"github.com/argofleet/argofleet/internal/kube/lifecycle"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
@@ -100,7 +101,7 @@ func concernedByDecision(_ context.Context, changed client.Object) (requests []r
 
 // clusterDiffers ignores what a pass does not read, which is most of a cluster's status.
 func clusterDiffers(before, after *v1alpha1.ManagedCluster) bool {
-	return before.UID != after.UID || !reflect.DeepEqual(summarise(before), summarise(after))
+	return before.UID != after.UID || !reflect.DeepEqual(fleet.Summarise(before), fleet.Summarise(after))
 }
 
 // peerDiffers ignores status: a pass judges its dependencies by their Applications and records.

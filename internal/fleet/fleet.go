@@ -3,7 +3,7 @@
 //
 // Query.Read returns a tree of instances, clusters and WorkloadApps. History is one WorkloadApp's rollouts, and
 // Delivery says how far a revision has got with them. Resources.Targets is each of its apps on each cluster.
-// ReadParts completes a record that is too large for one object.
+// ReadParts completes a record that is too large for one object, and Summarise makes a cluster what delivery takes.
 //
 // It may import api, argocd, kube and the pure packages of delivery. It reads through a client, and never writes.
 package fleet

@@ -12,7 +12,6 @@ import (
 	"github.com/argofleet/argofleet/internal/delivery/render"
 	"github.com/argofleet/argofleet/internal/delivery/rollout"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
-	"github.com/argofleet/argofleet/internal/kube/status"
 )
 
 // Target is one app of a WorkloadApp on one cluster.
@@ -50,8 +49,10 @@ type placedTarget struct {
 // Targets returns a WorkloadApp's apps on each of its clusters, by stage and then by cluster. It goes by Applications
 // where those have been read, and otherwise by what the operator has recorded and reported of them.
 func (r *Resources) Targets(workload *v1alpha1.WorkloadApp, now time.Time) []Target {
-	placed := r.place(workload)
-	judge := newJudge(r, workload, now)
+	clusters, records := r.clustersOf(workload.Instance()), r.recordsOf(workload)
+	placed := r.place(workload, clusters, openRecords(workload, records))
+	judge := newJudge(r, NewHistory(workload, records), clusters, now)
+	judge.allReported = judge.accountsFor(placed)
 	behind := newLag(judge.history, placed)
 	targets := make([]Target, len(placed))
 	for i := range placed {
@@ -62,9 +63,10 @@ func (r *Resources) Targets(workload *v1alpha1.WorkloadApp, now time.Time) []Tar
 }
 
 // place lists the targets that the spec asks for, that a rollout has given, or that have an Application.
-func (r *Resources) place(workload *v1alpha1.WorkloadApp) (placed []placedTarget) {
-	clusters, live := r.clustersOf(workload.Instance()), r.applicationsOf(workload)
-	records := r.openRecords(workload)
+func (r *Resources) place(
+	workload *v1alpha1.WorkloadApp, clusters []render.Cluster, records *rollout.History,
+) (placed []placedTarget) {
+	live := r.applicationsOf(workload)
 	// A selector that cannot be used picks nothing here, and the WorkloadApp's status says why.
 	selection, _ := render.Select(workload, clusters)
 	if workload.DeletionTimestamp != nil {
@@ -86,7 +88,7 @@ func (r *Resources) place(workload *v1alpha1.WorkloadApp) (placed []placedTarget
 	for _, key := range slices.SortedFunc(maps.Keys(live), compareKeys) {
 		cluster := &render.Cluster{NamespacedName: key}
 		if resource := r.Clusters[key]; resource != nil {
-			cluster = new(summarise(resource))
+			cluster = new(asReported(resource))
 		}
 		for _, app := range slices.Sorted(maps.Keys(live[key])) {
 			placed = append(placed, placedTarget{cluster: cluster, app: app, live: live[key][app]})
@@ -113,30 +115,6 @@ func appsGoingTo(workload *v1alpha1.WorkloadApp) func(*render.Cluster) []string 
 	}
 }
 
-func (r *Resources) clustersOf(instance types.NamespacedName) (clusters []render.Cluster) {
-	for _, resource := range r.Clusters {
-		if resource.Instance() == instance {
-			clusters = append(clusters, summarise(resource))
-		}
-	}
-	return clusters
-}
-
-// summarise returns what selecting and judging need. A suspended cluster neither leaves nor drains.
-func summarise(resource *v1alpha1.ManagedCluster) render.Cluster {
-	active := !resource.Spec.Suspend
-	cluster := render.Cluster{
-		NamespacedName: manifest.Key(resource), Labels: resource.Labels, Server: resource.Status.Server,
-		DisplayName: argocd.DisplayName(resource),
-		Leaving:     active && resource.DeletionTimestamp != nil, Draining: active && resource.Spec.Drain,
-	}
-	if registered := resource.Status.Registered; registered != nil {
-		cluster.UID = registered.UID
-	}
-	cluster.UnreachableSince, cluster.Unreachable = status.UnreachableSince(resource)
-	return cluster
-}
-
 // applicationsOf returns a WorkloadApp's Applications, by cluster and then by app.
 func (r *Resources) applicationsOf(
 	workload *v1alpha1.WorkloadApp,
@@ -156,9 +134,9 @@ func (r *Resources) applicationsOf(
 }
 
 // openRecords reads which target has which rollout, as the operator does.
-func (r *Resources) openRecords(workload *v1alpha1.WorkloadApp) *rollout.History {
+func openRecords(workload *v1alpha1.WorkloadApp, stored []v1alpha1.WorkloadRollout) *rollout.History {
 	var records []rollout.Record
-	for _, record := range r.recordsOf(workload) {
+	for _, record := range stored {
 		records = append(records, rollout.Record{
 			Name: record.Name, Spec: &record.Spec, Progress: record.Annotations[v1alpha1.AnnotationProgress],
 		})

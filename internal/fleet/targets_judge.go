@@ -34,30 +34,56 @@ type judge struct {
 	clusters map[types.NamespacedName]*v1alpha1.ManagedCluster
 }
 
-func newJudge(r *Resources, workload *v1alpha1.WorkloadApp, now time.Time) *judge {
+func newJudge(r *Resources, history *History, clusters []render.Cluster, now time.Time) *judge {
+	workload := history.Workload
 	j := &judge{
-		history: r.History(workload), reported: map[[2]string]v1alpha1.Blocked{},
+		history: history, reported: map[[2]string]v1alpha1.Blocked{},
 		holds: v1alpha1.HoldsOf(workload), clusters: r.Clusters,
 	}
 	if applications, read := r.Applications[r.Home(workload)]; read {
 		j.assessor = &health.Assessor{
-			Plan: &plan.Plan{Now: now}, Home: r.Home(workload), Clusters: r.clustersOf(workload.Instance()),
+			Plan: &plan.Plan{Now: now}, Home: r.Home(workload), Clusters: clusters,
 			Find: func(name string) *argocd.Application { return applications[name] },
 		}
 	}
-	blocked := workload.Status.Blocked
 	// A target may have several entries, and the most urgent comes first.
-	for _, entry := range slices.Backward(blocked) {
+	for _, entry := range slices.Backward(workload.Status.Blocked) {
 		// A hold says nothing of health. What is wrong under one has an entry of its own.
 		if entry.Reason != v1alpha1.ReasonHeld {
 			j.reported[[2]string{entry.Cluster, entry.App}] = entry
 		}
 	}
-	// The list is cut short, but what only waits comes last in it.
-	whole := len(blocked) < plan.MaxReported || onlyWaits(blocked[len(blocked)-1].Reason)
-	j.allReported = whole && reportsTargets(workload)
 	return j
 }
+
+// accountsFor reports whether status lists every target that is unhealthy. Where the list is cut short, any of the
+// rest may be, even one that waits its turn. Then the summary has to count as many healthy ones as are left.
+func (j *judge) accountsFor(placed []placedTarget) bool {
+	report := &j.history.Workload.Status
+	switch {
+	case !reportsTargets(j.history.Workload):
+		return false
+	case len(report.Blocked) < plan.MaxReported:
+		return true
+	case report.Summary == nil:
+		return false
+	}
+	known := int(report.Summary.Ready + report.Summary.Waiting + report.Summary.Held)
+	for i := range placed {
+		if isUnhealthy(j.entryOf(&placed[i])) {
+			known++
+		}
+	}
+	return known >= max(len(placed), int(report.Summary.Applications))
+}
+
+// entryOf returns what status.blocked says of a target or of its cluster. It is empty if that says nothing.
+func (j *judge) entryOf(p *placedTarget) v1alpha1.Blocked {
+	name := render.Describe(p.cluster.NamespacedName, j.history.Workload.Namespace)
+	return cmp.Or(j.reported[[2]string{name, p.app}], j.reported[[2]string{name, ""}])
+}
+
+func isUnhealthy(entry v1alpha1.Blocked) bool { return entry.Reason != "" && !entry.Healthy }
 
 // reportsTargets is false while status.blocked is left over from an earlier pass.
 func reportsTargets(workload *v1alpha1.WorkloadApp) bool {
@@ -77,9 +103,8 @@ func isFailure(reason string) bool {
 
 func (j *judge) target(p *placedTarget) Target {
 	t := Target{Cluster: p.cluster.NamespacedName, App: p.app, Stage: p.stage, Rollout: p.placement.Label}
-	name := render.Describe(t.Cluster, j.history.Workload.Namespace)
-	t.Held = j.held(p, name)
-	entry := cmp.Or(j.reported[[2]string{name, p.app}], j.reported[[2]string{name, ""}])
+	t.Held = j.held(p, render.Describe(t.Cluster, j.history.Workload.Namespace))
+	entry := j.entryOf(p)
 	switch {
 	case p.live != nil:
 		j.byApplication(&t, p)
@@ -143,10 +168,9 @@ func (j *judge) byReport(t *Target, p *placedTarget, entry v1alpha1.Blocked) {
 	switch {
 	case p.placement.Failed || isFailure(entry.Reason):
 		t.State, t.Reason, t.Message = Stalled, v1alpha1.ReasonApplicationFailed, "it has failed; Argo CD says why"
-	// The operator marks those that are healthy and wait for their turn, but not those that an Undo keeps back.
-	case entry.Reason != "" && !entry.Healthy && entry.Reason != v1alpha1.ReasonUndone:
+	case isUnhealthy(entry):
 		t.State, t.Reason, t.Message = Waiting, entry.Reason, entry.Message
-	case j.allReported:
+	case entry.Healthy && reportsTargets(j.history.Workload), j.allReported:
 		t.State = Ready
 	default:
 		t.State, t.Message = Unknown, "the WorkloadApp's status does not tell of it, and its Application was not read"

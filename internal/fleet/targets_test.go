@@ -9,6 +9,7 @@ import (
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
+	"github.com/argofleet/argofleet/internal/delivery/plan"
 	"github.com/argofleet/argofleet/internal/kube/status"
 	"github.com/argofleet/argofleet/test/deliverytest"
 )
@@ -18,7 +19,8 @@ func published(s *deliverytest.Script, withApplications bool) (*Resources, *v1al
 	s.PassAnyhow()
 	resources, workload := NewResources(), s.Workload.DeepCopy()
 	workload.Spec.InstanceRef.Namespace = s.Home
-	workload.Status.Blocked, workload.Status.ObservedGeneration = s.Plan.Blocked, workload.Generation
+	workload.Status.Blocked = s.Plan.Blocked[:min(len(s.Plan.Blocked), plan.MaxReported)]
+	workload.Status.Summary, workload.Status.ObservedGeneration = &s.Plan.Summary, workload.Generation
 	outcome := status.Ready("ready")
 	if len(s.Plan.Blocked) > 0 {
 		outcome = status.Waiting(s.Plan.Blocked[0].Reason, "blocked")
@@ -132,6 +134,30 @@ func TestWaitingForItsTurnHidesNothingThatIsWrongWithATarget(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestBeyondTheCausesThatStatusNamesOnlyItsCountProvesHealth(t *testing.T) {
+	var clusters []string
+	for i := range 25 {
+		clusters = append(clusters, fmt.Sprintf("c%02d", i))
+	}
+	s := deliverytest.OneAtATime(t, true, clusters...)
+	s.Change("v2")
+	expect := func(when string, want map[State]int) {
+		t.Helper()
+		resources, workload := published(s, false)
+		got := map[State]int{}
+		for _, target := range resources.Targets(workload, s.Now) {
+			got[target.State]++
+		}
+		s.Expect("the states "+when, got, want)
+	}
+	// The first cluster has its turn, and status names 19 of those that wait.
+	expect("while all that wait are healthy", map[State]int{Waiting: 1, Ready: 24})
+	s.Turn("Progressing", "c01/dns")
+	expect("while one that is named is not", map[State]int{Waiting: 2, Ready: 23})
+	s.Turn("Progressing", "c24/dns")
+	expect("while the last is not", map[State]int{Waiting: 2, Ready: 18, Unknown: 5})
 }
 
 func TestATargetShowsItsMostUrgentCause(t *testing.T) {
