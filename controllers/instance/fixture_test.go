@@ -67,7 +67,7 @@ func newFixture(t *testing.T, objects ...client.Object) *fixture {
 			WithIndex(&corev1.Event{}, "involvedObject.uid", involvedUID).Build(),
 	}
 	f.controller = &Controller{Clock: f.clock, Live: f.cluster, Releases: library, Clouds: providers.All(), queue: f.queue}
-	// Most tests have no use for a generated password, and bcrypt is slow.
+	// This one needs no hashing, which is slow.
 	f.controller.passwords.matches.Store(manifest.Key(f.instance), pairDigest(knownPassword, knownHash))
 	return f.withSpec("")
 }

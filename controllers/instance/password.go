@@ -3,7 +3,6 @@ package instance
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -23,17 +22,21 @@ const maxPasswordLength = 72
 // setAdminPassword keeps a hash that still matches, and its time: a new time ends every session.
 func (p *pass) setAdminPassword(ctx context.Context, wanted *inspect.Plan, settings *corev1.Secret) error {
 	stored, changed := string(settings.Data[install.AdminPasswordKey]), settings.Data[install.AdminChangedKey]
-	password, err := p.readAdminPassword(ctx, wanted, stored != "")
+	hash := stored
+	generate := func() (password string) {
+		password, hash = generatePassword()
+		return password
+	}
+	password, err := p.readAdminPassword(ctx, wanted, stored != "", generate)
+	if password != "" {
+		hash, err = p.passwords.hash(manifest.Key(p.instance), password, hash)
+	}
 	if err != nil {
 		return err
 	}
-	hash := stored
-	if password != "" || stored == "" {
+	if hash == "" {
 		// With no password to be had, one that nobody knows keeps Argo CD from making up its own.
-		password = cmp.Or(password, rand.Text())
-		if hash, err = p.passwords.hash(manifest.Key(p.instance), password, stored); err != nil {
-			return err
-		}
+		generate()
 	}
 	if hash != stored {
 		changed = []byte(p.now.UTC().Format(time.RFC3339))
@@ -48,7 +51,9 @@ func (p *pass) setAdminPassword(ctx context.Context, wanted *inspect.Plan, setti
 
 // readAdminPassword returns nothing when the password that Argo CD has should stay as it is.
 // A Secret that the user made is only ever read.
-func (p *pass) readAdminPassword(ctx context.Context, wanted *inspect.Plan, hasOne bool) (string, error) {
+func (p *pass) readAdminPassword(
+	ctx context.Context, wanted *inspect.Plan, hasOne bool, generate func() string,
+) (string, error) {
 	ref, generated := v1alpha1.PasswordReference{Name: install.AdminSecretName(p.instance)}, true
 	if given := p.instance.Spec.Admin.PasswordSecretRef; given != nil {
 		ref, generated = *given, false
@@ -61,7 +66,7 @@ func (p *pass) readAdminPassword(ctx context.Context, wanted *inspect.Plan, hasO
 		return "", nil
 	case generated && (!exists || p.outputs.Wrote(secret)):
 		// The generated one is read back like any other, so an edit of its Secret changes the password.
-		wanted.Credentials.Admin = install.StoredOrNew(secret, install.AdminPasswordKey, rand.Text)
+		wanted.Credentials.Admin = install.StoredOrNew(secret, install.AdminPasswordKey, generate)
 		secret.Data = wanted.Credentials.Admin.Keys
 	case !exists:
 		p.noteProblem(v1alpha1.ReasonSecretNotFound,

@@ -1,11 +1,13 @@
 package instance
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"sync"
 
 	argopassword "github.com/argoproj/argo-cd/v2/util/password"
+	"golang.org/x/crypto/bcrypt"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -28,6 +30,14 @@ func (m *passwordMemo) hash(instance types.NamespacedName, password, stored stri
 	}
 	m.matches.Store(instance, pairDigest(password, stored))
 	return stored, nil
+}
+
+// generatePassword returns a password of 128 random bits or more, and its hash. The hash has bcrypt's lowest cost:
+// a higher one slows the guessing of what a person chose, and this cannot be guessed at any speed.
+func generatePassword() (password, hash string) {
+	password = rand.Text()
+	hashed, _ := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost) // Only a longer password fails.
+	return password, string(hashed)
 }
 
 func (m *passwordMemo) forget(instance types.NamespacedName) {

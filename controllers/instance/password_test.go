@@ -1,11 +1,13 @@
 package instance
 
 import (
+	"crypto/rand"
 	"strings"
 	"testing"
 	"time"
 
 	argopassword "github.com/argoproj/argo-cd/v2/util/password"
+	"golang.org/x/crypto/bcrypt"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd/inspect"
@@ -38,7 +40,7 @@ func TestAUsersPasswordIsReadAsTheySavedIt(t *testing.T) {
 			f.setSecret("own", test.data...)
 		}
 		p := f.pass()
-		password, err := p.readAdminPassword(t.Context(), wanted, true)
+		password, err := p.readAdminPassword(t.Context(), wanted, true, rand.Text)
 		must(t, err)
 		wantOutcome(t, p.problem, test.reason, test.want)
 		if test.reason == "" {
@@ -54,7 +56,7 @@ func TestAnAdoptedArgoCDGetsAPasswordOnlyIfItHasNone(t *testing.T) {
 	for _, hasOne := range []bool{true, false} {
 		wanted := &inspect.Plan{}
 		wanted.Existing.Adoption = &install.Adoption{}
-		password, err := newFixture(t).pass().readAdminPassword(t.Context(), wanted, hasOne)
+		password, err := newFixture(t).pass().readAdminPassword(t.Context(), wanted, hasOne, rand.Text)
 		must(t, err)
 		wantEqual(t, "its password being left", password == "", hasOne)
 	}
@@ -77,6 +79,16 @@ func TestGeneratedValuesStayAndOnlyANewPasswordEndsSessions(t *testing.T) {
 		}
 	}
 
+	wantHashOf := func(password string, cost int) {
+		t.Helper()
+		hash := f.secret("argocd-secret", install.AdminPasswordKey)
+		matches, stale := argopassword.VerifyPassword(password, hash)
+		wantEqual(t, "Argo CD accepting the password", matches && !stale, true)
+		got, _ := bcrypt.Cost([]byte(hash))
+		wantEqual(t, "the cost of its hash", got, cost)
+	}
+	wantHashOf(first[0], bcrypt.MinCost)
+
 	// A restart loses what is remembered, so the hash is checked against the password.
 	f.controller.passwords.forget(keyOf("main"))
 	f.advance(time.Hour)
@@ -87,7 +99,10 @@ func TestGeneratedValuesStayAndOnlyANewPasswordEndsSessions(t *testing.T) {
 
 	f.setSecret("own", "password", "mine")
 	f.sync()
-	matches, _ := argopassword.VerifyPassword("mine", f.secret("argocd-secret", install.AdminPasswordKey))
-	wantEqual(t, "the hash matching the new password", matches, true)
+	wantHashOf("mine", bcrypt.DefaultCost)
 	wantEqual(t, "its time", f.secret("argocd-secret", install.AdminChangedKey), f.clock.Now().UTC().Format(time.RFC3339))
+
+	f.setSecret("main-cluster", "admin.password", "edited")
+	f.withSpec("").sync()
+	wantHashOf("edited", bcrypt.DefaultCost)
 }

@@ -2,14 +2,18 @@ package instance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/argofleet/argofleet/internal/kube/apply"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
@@ -29,12 +33,19 @@ func (c *counting) List(ctx context.Context, into client.ObjectList, options ...
 	return c.Client.List(ctx, into, options...)
 }
 
+// Apply treats apply.NoVersion as an API server does, which test/operator shows. The fake client gives objects that version.
 func (c *counting) Apply(ctx context.Context, object runtime.ApplyConfiguration, options ...client.ApplyOption) error {
-	if len((&client.ApplyOptions{}).ApplyOptions(options).DryRun) > 0 {
-		c.dryRuns.Add(1)
+	dryRun := len((&client.ApplyOptions{}).ApplyOptions(options).DryRun) > 0
+	map[bool]*atomic.Int32{true: &c.dryRuns, false: &c.applies}[dryRun].Add(1)
+	if sent, _ := object.(client.Object); sent.GetResourceVersion() == apply.NoVersion {
+		if c.Client.Get(ctx, manifest.Key(sent), manifest.Stub(sent.GetObjectKind().GroupVersionKind(), "", "")) == nil {
+			return apierrors.NewConflict(schema.GroupResource{}, sent.GetName(), errors.New("it exists"))
+		}
+		sent.SetResourceVersion("")
+	}
+	if dryRun {
 		return nil
 	}
-	c.applies.Add(1)
 	return c.Client.Apply(ctx, object, options...)
 }
 
@@ -46,8 +57,8 @@ func (c *counting) expect(t *testing.T, what string, gets, lists, dryRuns, appli
 	}
 }
 
-func TestAnObjectTakesFourRequestsAtFirstAndThenOnlyASecretIsRead(t *testing.T) {
-	f := newFixture(t).withPassword()
+func TestAnObjectTakesTwoRequestsAtFirstAndThenOnlyASecretIsRead(t *testing.T) {
+	f := newFixture(t)
 	live := &counting{Client: f.cluster}
 	f.controller.Live = live
 	run := func() (objects, secrets int) {
@@ -64,6 +75,8 @@ func TestAnObjectTakesFourRequestsAtFirstAndThenOnlyASecretIsRead(t *testing.T) 
 		})
 		must(t, p.applier.Rehearse(t.Context(), builtIn...))
 		must(t, p.applier.Apply(t.Context(), builtIn...))
+		p.outputs.Live = f.cluster
+		must(t, p.outputs.Apply(t.Context(), wanted.Outputs...))
 		withValues, _ := split(builtIn, func(object manifest.Object) bool {
 			_, is := object.(*corev1.Secret)
 			return is
@@ -71,7 +84,7 @@ func TestAnObjectTakesFourRequestsAtFirstAndThenOnlyASecretIsRead(t *testing.T) 
 		return len(builtIn), len(withValues)
 	}
 	objects, secrets := run()
-	live.expect(t, "an install", 2*objects, 0, objects, objects)
+	live.expect(t, "an install", 0, 0, objects, objects)
 	run()
 	live.expect(t, "a settled pass", secrets, 0, 0, 0)
 }

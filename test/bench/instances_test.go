@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -55,12 +56,17 @@ func (f *fleet) install(count int, into func(*rig.Namespace) error) (seconds flo
 func BenchmarkInstances(b *testing.B) {
 	f, objects := newFleet(b), instanceObjects(b)
 	ours := func(namespace *rig.Namespace) error { return namespace.TryApply(rig.Instance()) }
-	bare := func(namespace *rig.Namespace) error {
+	send := func(namespace *rig.Namespace, options ...client.ApplyOption) error {
+		options = append(options, client.FieldOwner("bare"))
 		return apply.Each(objects, func(object *unstructured.Unstructured) error {
 			object = object.DeepCopy()
 			object.SetNamespace(namespace.Name)
-			return f.Management.Client.Apply(b.Context(), client.ApplyConfigurationFromUnstructured(object), client.FieldOwner("bare"))
+			return f.Management.Client.Apply(b.Context(), client.ApplyConfigurationFromUnstructured(object), options...)
 		})
+	}
+	bare := func(namespace *rig.Namespace) error { return send(namespace) }
+	tried := func(namespace *rig.Namespace) error {
+		return errors.Join(send(namespace, client.DryRunAll), bare(namespace))
 	}
 	var one, oneBare []float64
 	for range 3 {
@@ -70,11 +76,13 @@ func BenchmarkInstances(b *testing.B) {
 
 	count, many := scaled(20), 0.0
 	size, manyBare := fmt.Sprint(count, " instances"), f.install(count, bare)
+	manyTried := f.install(count, tried)
 	cpu := f.cpuDuring(func() {
 		many = f.install(count, ours)
 		f.awaitIdle()
 	})
 	report(b, row{work: "Instances at once", size: size, figure: many, unit: "s", baseline: manyBare, against: "bare apply"}, timesBaseline(1.2))
+	report(b, row{work: "Instances at once: a bare dry run and apply", size: size, figure: manyTried, unit: "s", baseline: manyBare, against: "bare apply"})
 	report(b, row{work: "Instances at once: CPU for each, until idle", size: size, figure: cpu / float64(count), unit: "s"})
 	f.Management.In(b, "").AwaitPause(6 * time.Second)
 	report(b, row{work: "Writes after a restart, with instances", size: size, figure: f.writesAfterRestart()}, atMost(0))

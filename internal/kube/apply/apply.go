@@ -27,6 +27,9 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/names"
 )
 
+// NoVersion is a resourceVersion that no object has: etcd is at this revision while it is empty.
+const NoVersion = "1"
+
 // Applier writes one owner's objects to one cluster.
 type Applier struct {
 	// Live reads from and writes to the API server.
@@ -56,6 +59,10 @@ type Applier struct {
 type comparison struct {
 	intent *unstructured.Unstructured
 	cached bool
+	// unseen is true if the cache has no such object, and the caller has read none.
+	unseen bool
+	// isNew is true once a dry run has shown that the API server has none either.
+	isNew bool
 }
 
 // compare costs more than all else in a settled pass, and so is done once for an object that is rehearsed.
@@ -71,7 +78,14 @@ func (a *Applier) compare(ctx context.Context, object manifest.Object) (comparis
 		return comparison{}, err
 	}
 	cached := a.cached(ctx, object)
-	return comparison{intent, cached != nil && a.upToDate(intent, cached)}, nil
+	unseen := a.Cache != nil && cached == nil && object.GetResourceVersion() == ""
+	return comparison{intent: intent, cached: cached != nil && a.upToDate(intent, cached), unseen: unseen}, nil
+}
+
+// Matches reports whether Apply would write nothing, for a caller that has just read the object live.
+func (a *Applier) Matches(object, live manifest.Object) bool {
+	intent, err := a.intent(object)
+	return err == nil && a.mayWrite(live) && a.upToDate(intent, live) && sameValues(object, live)
 }
 
 // Apply makes the objects as given, in no particular order. An object's
@@ -111,6 +125,10 @@ func (a *Applier) applyOne(ctx context.Context, object manifest.Object) error {
 		return err
 	}
 	intent := compared.intent
+	if compared.isNew && a.sendNew(ctx, intent) {
+		a.report("created", object)
+		return nil
+	}
 	live, err := a.readOwn(ctx, object)
 	if err != nil {
 		return err
@@ -201,6 +219,15 @@ func (a *Applier) upToDate(intent *unstructured.Unstructured, live metav1.Object
 func (a *Applier) send(ctx context.Context, intent *unstructured.Unstructured, options ...client.ApplyOption) error {
 	options = append(options, client.FieldOwner(a.Kind.FieldManager), client.ForceOwnership)
 	return a.Live.Apply(ctx, client.ApplyConfigurationFromUnstructured(intent), options...)
+}
+
+// sendNew applies an object only if there is none of its name, so that no read has to ask whose that is. An apply
+// that creates ignores its resourceVersion, and any other is refused, since no object has that one.
+// Whatever the failure, the caller goes on to read and send, which gets around it or says what it is.
+func (a *Applier) sendNew(ctx context.Context, intent *unstructured.Unstructured, options ...client.ApplyOption) bool {
+	intent = intent.DeepCopy()
+	intent.SetResourceVersion(NoVersion)
+	return a.send(ctx, intent, options...) == nil
 }
 
 // cached returns an object's cached metadata, or nil.

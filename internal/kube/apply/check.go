@@ -43,10 +43,11 @@ func (a *Applier) Rehearse(ctx context.Context, objects ...manifest.Object) erro
 		if err != nil {
 			return err
 		}
-		if a.rehearsed.Store(object, compared); compared.cached {
+		intent := compared.intent
+		compared.isNew = compared.unseen && a.sendNew(ctx, intent, client.DryRunAll)
+		if a.rehearsed.Store(object, compared); compared.cached || compared.isNew {
 			return nil
 		}
-		intent := compared.intent
 		if live, err := a.readOwn(ctx, object); err != nil || (live != nil && a.upToDate(intent, live)) {
 			return err
 		}
