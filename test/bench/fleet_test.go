@@ -32,7 +32,8 @@ type fleet struct {
 	// green is true while it has the apps of greenFleet.
 	green bool
 	// grown is what the last call of grow took.
-	grown struct{ clusters, seconds, cpu, peak float64 }
+	grown  struct{ clusters, seconds, cpu, probing, peak float64 }
+	probes probeCount
 }
 
 var (
@@ -130,6 +131,7 @@ func fleetOn(b *testing.B, on *rig.Rig) *fleet {
 	f.proxy, err = f.Target.StartProxy(b.Context())
 	rig.Must(b, err)
 	f.proxy.Intercept(func(response http.ResponseWriter, request *http.Request, server http.Handler) {
+		f.probes.note(request)
 		request.URL.Path = clusterPath.ReplaceAllString(request.URL.Path, "")
 		server.ServeHTTP(response, request)
 	})
@@ -151,6 +153,7 @@ func numbers(from, to int) (all []int) {
 
 // grow registers clusters until there are this many.
 func (f *fleet) grow(to int) {
+	before := f.probes.repeats.Load()
 	f.grown.cpu = f.cpuDuring(func() {
 		f.grown.seconds = f.watch(manifest.Secret, "argofleet.io/cluster").timed(to-f.clusters, func() {
 			rig.Must(f, apply.Each(numbers(f.clusters, to), func(i int) error { return f.home.TryApply(f.cluster(fmt.Sprint("c", i), f.proxy.Server)) }))
@@ -158,6 +161,7 @@ func (f *fleet) grow(to int) {
 		f.awaitIdle()
 	})
 	f.grown.clusters, f.clusters = float64(to-f.clusters), to
+	f.grown.probing = f.cpuOfProbes(f.probes.repeats.Load() - before)
 	f.grown.peak = memoryMiB(f.B, f.Operator.PID(), "VmHWM")
 	f.home.AwaitPause(6 * time.Second)
 }

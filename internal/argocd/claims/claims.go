@@ -28,8 +28,14 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
-// listLife is the longest that a broken watch can hide someone else's Secret.
-const listLife = 10 * time.Second
+const (
+	// listLife is the longest that a broken watch can hide someone else's Secret.
+	listLife = 10 * time.Second
+	// renewalGap is the least time between two lists that Renew brings about.
+	renewalGap = 2 * time.Second
+	// maxChanged is how many names are kept while nobody asks. One list costs less than reading more would.
+	maxChanged = 256
+)
 
 // Index is for one home. Its methods are safe for concurrent use.
 type Index struct {
@@ -40,10 +46,12 @@ type Index struct {
 	// taking is held from checking that a name and an address are free until they are written.
 	taking sync.Mutex
 
-	// reading guards the next two, and is held during requests.
-	reading  sync.Mutex
-	listed   time.Time
-	bySecret map[string]claim
+	// reading guards the next five, and is held during requests.
+	reading         sync.Mutex
+	listed, renewed time.Time
+	lists           int
+	bySecret        map[string]claim
+	renewals        map[types.NamespacedName]renewal
 
 	// noting guards the next two. It is never held for long, since a watch takes it.
 	noting  sync.Mutex
@@ -58,6 +66,12 @@ type claim struct {
 	owner        types.NamespacedName
 }
 
+// renewal is what a ManagedCluster has asked Renew about, and how many lists there had been by then.
+type renewal struct {
+	name, server string
+	lists        int
+}
+
 func claimOf(secret *corev1.Secret) claim {
 	owner, _ := manifest.ClusterOwner.Of(secret)
 	return claim{string(secret.Data["name"]), connection.Canonical(string(secret.Data["server"])), owner}
@@ -66,19 +80,20 @@ func claimOf(secret *corev1.Secret) claim {
 // New makes no request. Tell Changed of every cluster Secret that the namespace's watch names from now on.
 func New(live client.Reader, namespace string, now clock.PassiveClock) *Index {
 	return &Index{
-		live: live, namespace: namespace, clock: now,
+		live: live, namespace: namespace, clock: now, renewals: map[types.NamespacedName]renewal{},
 		changed: sets.New[string](), blocked: map[string]sets.Set[types.NamespacedName]{},
 	}
 }
 
 // Take runs checkAndWrite while no other does. That returns the name of the Secret that it wrote, or tried to:
 // a request that fails may have taken effect.
-func (x *Index) Take(checkAndWrite func() (secret string, err error)) error {
+func (x *Index) Take(asker types.NamespacedName, checkAndWrite func() (secret string, err error)) error {
 	x.taking.Lock()
 	defer x.taking.Unlock()
 	secret, err := checkAndWrite()
 	if secret != "" {
 		x.Changed(secret)
+		x.endRenewal(asker)
 	}
 	return err
 }
@@ -87,7 +102,9 @@ func (x *Index) Take(checkAndWrite func() (secret string, err error)) error {
 func (x *Index) Changed(secret string) {
 	x.noting.Lock()
 	defer x.noting.Unlock()
-	x.changed.Insert(secret)
+	if x.changed.Len() < maxChanged {
+		x.changed.Insert(secret)
+	}
 }
 
 // Await notes Secrets that may stand in a ManagedCluster's way. Call it before they are read, so that no change
@@ -108,11 +125,38 @@ func (x *Index) Unblocked(secret string) []types.NamespacedName {
 	return x.blocked[secret].UnsortedList()
 }
 
-// Expire has the next question answered from a new list.
-func (x *Index) Expire() {
+// Forget drops what is noted for a ManagedCluster that is gone.
+func (x *Index) Forget(asker types.NamespacedName) {
+	x.endRenewal(asker)
+	x.noting.Lock()
+	defer x.noting.Unlock()
+	maps.DeleteFunc(x.blocked, func(_ string, askers sets.Set[types.NamespacedName]) bool {
+		return askers.Delete(asker).Len() == 0
+	})
+}
+
+// Renew has questions answered from a list that began after a ManagedCluster first asked this about a cluster, or
+// returns how long to wait before asking again. All who wait share the next list.
+func (x *Index) Renew(asker types.NamespacedName, of argocd.Cluster) (wait time.Duration) {
 	x.reading.Lock()
 	defer x.reading.Unlock()
-	x.listed = time.Time{}
+	if asked, known := x.renewals[asker]; !known || asked.name != of.Name || asked.server != of.Server {
+		x.renewals[asker] = renewal{of.Name, of.Server, x.lists}
+	}
+	if x.renewals[asker].lists < x.lists || x.listed.IsZero() {
+		return 0
+	}
+	if since := x.clock.Since(x.renewed); since < renewalGap {
+		return renewalGap - since
+	}
+	x.listed, x.renewed = time.Time{}, x.clock.Now()
+	return 0
+}
+
+func (x *Index) endRenewal(asker types.NamespacedName) {
+	x.reading.Lock()
+	defer x.reading.Unlock()
+	delete(x.renewals, asker)
 }
 
 // Rivals returns the cluster Secrets that may have a cluster's name or its address, in the order of their names.
@@ -154,12 +198,12 @@ func (x *Index) catchUp(ctx context.Context) (err error) {
 	x.noting.Unlock()
 
 	var found corev1.SecretList
-	if x.clock.Since(x.listed) > listLife {
+	if x.clock.Since(x.listed) > listLife || len(changed) == maxChanged {
 		clusters := client.MatchingLabels(argocd.ClusterSecretLabels())
 		if err := x.live.List(ctx, &found, client.InNamespace(x.namespace), clusters); err != nil {
 			return fmt.Errorf("listing cluster Secrets: %w", err)
 		}
-		x.listed, x.bySecret = x.clock.Now(), map[string]claim{}
+		x.listed, x.lists, x.bySecret = x.clock.Now(), x.lists+1, map[string]claim{}
 	} else if found.Items, err = x.read(ctx, changed); err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func TestOfManyAtOnceOnlyOneTakesANameOrAnAddress(t *testing.T) {
 		}
 		workers.Go(func() {
 			_, err := h.index.Rivals(t.Context(), asker, cluster)
-			h.must(errors.Join(err, h.index.Take(func() (string, error) {
+			h.must(errors.Join(err, h.index.Take(asker, func() (string, error) {
 				if rivals, err := h.index.Rivals(t.Context(), asker, cluster); err != nil || len(rivals) > 0 {
 					return "", err
 				}
@@ -113,7 +113,7 @@ func TestOfManyAtOnceOnlyOneTakesANameOrAnAddress(t *testing.T) {
 func TestASecretIsFound(t *testing.T) {
 	for how, bringAbout := range map[string]func(*home){
 		"whose write seemed to fail": func(h *home) {
-			_ = h.index.Take(func() (string, error) { return h.write("rival", prod).Name, errLost })
+			_ = h.index.Take(asker, func() (string, error) { return h.write("rival", prod).Name, errLost })
 		},
 		"that was written just before a crash": func(h *home) {
 			h.write("rival", prod)
@@ -123,6 +123,15 @@ func TestASecretIsFound(t *testing.T) {
 		"that a broken watch has not": func(h *home) {
 			h.write("rival", prod)
 			h.clock.SetTime(h.clock.Now().Add(listLife + time.Second))
+		},
+		"that changed after more others than are noted": func(h *home) {
+			for i := range 2 * maxChanged {
+				h.index.Changed(fmt.Sprint(i))
+			}
+			h.index.Changed(h.write("rival", prod).Name)
+			if noted := h.index.changed.Len(); noted != maxChanged {
+				h.t.Errorf("%d changes are noted", noted)
+			}
 		},
 		"that could not be read at first": func(h *home) {
 			h.index.Changed(h.write("rival", prod).Name)
@@ -152,4 +161,32 @@ func TestASecretThatGoesFreesAtOnceAndWakesOnlyThoseThatItBlocked(t *testing.T) 
 	if woken := fmt.Sprint(h.index.Unblocked("other"), h.index.Unblocked("rival"), h.index.Unblocked("rival")); woken != "[] [fleet/asker] []" {
 		t.Errorf("woken are %s", woken)
 	}
+}
+
+func TestNothingIsKeptOfAClusterThatIsGone(t *testing.T) {
+	h, other := newHome(t), types.NamespacedName{Name: "other"}
+	h.index.Await(asker, "own", "shared")
+	h.index.Await(other, "shared")
+	h.index.Renew(asker, prod)
+	h.index.Forget(asker)
+	if kept := fmt.Sprint(h.index.blocked, h.index.renewals); kept != "map[shared:map[/other:{}]] map[]" {
+		t.Errorf("kept are %s", kept)
+	}
+}
+
+func TestARenewalHoldsOnlyForTheAddressAskedAboutAndUntilASecretIsWritten(t *testing.T) {
+	h := newHome(t)
+	renew := func(of argocd.Cluster, lists int32) {
+		t.Helper()
+		h.clock.SetTime(h.clock.Now().Add(renewalGap))
+		wait := h.index.Renew(asker, of)
+		if h.expectRivals(); wait != 0 || h.lists.Load() != lists {
+			t.Errorf("a wait of %s after %d lists, want none after %d", wait, h.lists.Load(), lists)
+		}
+	}
+	renew(argocd.Cluster{Name: prod.Name, Server: "https://earlier.invalid"}, 2)
+	renew(prod, 3)
+	renew(prod, 3)
+	h.must(h.index.Take(asker, func() (string, error) { return "written", nil }))
+	renew(prod, 4)
 }

@@ -26,7 +26,9 @@ func (r *Registration) checkFree(ctx context.Context, next *clusterSecret) error
 	rivals, err := r.ArgoCD.Claims.Rivals(ctx, manifest.Key(r.Owner), next.Cluster)
 	if err == nil && mayAdopt && len(rivals) == 0 {
 		// The one to adopt may have been made just now, and there would be no second chance.
-		r.ArgoCD.Claims.Expire()
+		if wait := r.ArgoCD.Claims.Renew(manifest.Key(r.Owner), next.Cluster); wait > 0 {
+			return status.Undecided("looking for a cluster Secret to adopt").RecheckAfter(wait)
+		}
 		rivals, err = r.ArgoCD.Claims.Rivals(ctx, manifest.Key(r.Owner), next.Cluster)
 	}
 	if err != nil {

@@ -29,6 +29,7 @@ func (r *Registration) Hide(ctx context.Context) error {
 	for label := range secret.Labels {
 		secret.Labels[label] = ""
 	}
+	r.unwritten = nil
 	return r.applier.Apply(ctx, secret)
 }
 

@@ -22,6 +22,7 @@ type Prober interface {
 	// The controller has to watch this, to hear of each new result.
 	eventsource.Source
 	Last(remote.Subject, connection.Connection) remote.Probe
+	Begin(remote.Subject, connection.Connection, remote.Probe)
 	Silent(remote.Subject) bool
 	Recheck(remote.Subject)
 	Forget(remote.Subject)

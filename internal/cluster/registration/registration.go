@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
@@ -51,6 +52,8 @@ type Registrar struct {
 	reservations reservations
 	// accessSynced holds a syncedAccess for each cluster.
 	accessSynced sync.Map
+	// claimed holds, for each cluster, the claims.Index that may remember it.
+	claimed sync.Map
 }
 
 // Request describes what is to be registered.
@@ -125,6 +128,8 @@ type Registration struct {
 
 	// current is the cluster Secret as the pass found it, or nil.
 	current *clusterSecret
+	// unwritten is the same as it was read, until the pass writes it.
+	unwritten *corev1.Secret
 	// registered is the cluster in use, or nil. It is current, unless that was lost and only status remembers.
 	registered *clusterSecret
 	// approved is true when the annotation names the cluster that the connection does.
@@ -150,6 +155,9 @@ func (g *Registrar) Load(ctx context.Context, request Request) (*Registration, e
 			ExtraLabels: map[string]string{v1alpha1.LabelOutput: roleKubeconfig},
 		},
 	}
+	if request.ArgoCD != nil {
+		g.claimed.Store(owner, request.ArgoCD.Claims)
+	}
 	current, err := r.readClusterSecret(ctx)
 	if err != nil {
 		return nil, err
@@ -174,6 +182,10 @@ func (g *Registrar) Recheck(owner types.NamespacedName) {
 func (g *Registrar) Forget(owner types.NamespacedName) {
 	g.reservations.release(owner)
 	g.accessSynced.Delete(owner)
+	claimed, _ := g.claimed.LoadAndDelete(owner)
+	if index, _ := claimed.(*claims.Index); index != nil {
+		index.Forget(owner)
+	}
 	for _, role := range []string{roleSource, roleSigned, roleStored, roleKubeconfig, roleLeft, roleFormer} {
 		g.Probes.Forget(remote.Subject{Resource: owner, Role: role})
 	}

@@ -53,6 +53,7 @@ func (r *Registration) readClusterSecret(ctx context.Context) (*clusterSecret, e
 	if !r.applier.Wrote(&secret) {
 		return nil, nil
 	}
+	r.unwritten = &secret
 	return parseSecret(&secret), nil
 }
 
@@ -121,7 +122,7 @@ func (r *Registration) store(ctx context.Context, current, next *clusterSecret) 
 	if !claimsMore || r.ArgoCD == nil {
 		return r.write(ctx, next)
 	}
-	return r.ArgoCD.Claims.Take(func() (string, error) {
+	return r.ArgoCD.Claims.Take(manifest.Key(r.Owner), func() (string, error) {
 		if err := r.checkFree(ctx, next); err != nil {
 			return "", err
 		}
@@ -140,7 +141,11 @@ func (r *Registration) write(ctx context.Context, next *clusterSecret) error {
 	if r.ArgoCD != nil {
 		secret.Labels = manifest.Merge(r.ArgoCD.Labels, secret.Labels)
 	}
-	err = r.applier.Apply(ctx, secret)
+	// A change since it was read brings another pass.
+	if r.unwritten == nil || !r.applier.Matches(secret, r.unwritten) {
+		r.unwritten = nil
+		err = r.applier.Apply(ctx, secret)
+	}
 	if foreign, ok := errors.AsType[*apply.ForeignError](err); ok {
 		return status.Stalled(v1alpha1.ReasonConflict, "%v; remove one of the two", foreign)
 	}

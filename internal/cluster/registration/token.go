@@ -70,6 +70,7 @@ func (r *Registration) firstToken(
 		}
 		return nil, outcome
 	}
+	r.Probes.Begin(r.subject(roleStored), next.Connection(), next.probe)
 	return next, r.reportToken(next, nil)
 }
 

@@ -141,7 +141,7 @@ func registered(t *testing.T) *world {
 	t.Helper()
 	w := newWorld(t)
 	w.sync()
-	// The write of the cluster Secret causes another pass, which begins to probe its token.
+	// The write of the cluster Secret causes another pass.
 	expect(t, w.sync(), v1alpha1.ReasonSucceeded)
 	return w
 }
@@ -274,6 +274,10 @@ func (w *world) Last(subject remote.Subject, to connection.Connection) remote.Pr
 	probe := w.Probe(w.t.Context(), to)
 	probe.Silent = w.Silent(subject)
 	return probe
+}
+
+func (w *world) Begin(subject remote.Subject, to connection.Connection, _ remote.Probe) {
+	w.watches[subject] = fakeWatch{to, w.clock.Now()}
 }
 
 func (w *world) Silent(subject remote.Subject) bool {

@@ -53,6 +53,26 @@ func (p *Prober) Last(subject Subject, to connection.Connection) Probe {
 	return p.probes.Ask(subject.Resource, probing(subject.Role, to, p.Guard.Probe))
 }
 
+// Begin is Last for a connection that the caller has just probed, which is not tried again until that is due.
+func (p *Prober) Begin(subject Subject, to connection.Connection, found Probe) {
+	p.probes.Ask(subject.Resource, probing(subject.Role, to, startingWith(found, p.Guard.Probe)))
+}
+
+// attempt probes a connection once.
+type attempt = func(context.Context, connection.Connection) Probe
+
+// startingWith answers its first call with what is known.
+func startingWith(found Probe, try attempt) attempt {
+	known := true
+	return func(ctx context.Context, to connection.Connection) Probe {
+		if known {
+			known = false
+			return found
+		}
+		return try(ctx, to)
+	}
+}
+
 // Silent reports whether a subject is probed, and was last found Silent.
 func (p *Prober) Silent(subject Subject) bool {
 	return p.probes.Results(subject.Resource)[subject.Role].Silent
@@ -71,9 +91,7 @@ func (p *Prober) Forget(subject Subject) {
 }
 
 // probing returns the job that tries a connection for as long as it is wanted, and backs off while that fails.
-func probing(
-	role string, to connection.Connection, try func(context.Context, connection.Connection) Probe,
-) pool.Job[connection.Connection, Probe] {
+func probing(role string, to connection.Connection, try attempt) pool.Job[connection.Connection, Probe] {
 	quiet, retry := silence{}, firstRetry
 	run := func(ctx context.Context, _ int) (Probe, time.Time) {
 		began := time.Now()

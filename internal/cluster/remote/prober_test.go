@@ -63,6 +63,19 @@ func serveSilence(t *testing.T) (to connection.Connection, requests <-chan strin
 	}), nil), events
 }
 
+func TestAConnectionThatWasJustProbedIsNotTriedAgainUntilThatIsDue(t *testing.T) {
+	prober, woken := startProber(t)
+	to, requests := serveSilence(t)
+	proof := Probe{Health: Administrator, UID: "proven"}
+	prober.Begin(subject("new"), to, proof)
+	expectNext(t, woken, "new")
+	if got := prober.Last(subject("new"), to); got != proof || len(requests) > 0 {
+		t.Errorf("got %+v after %d requests", got, len(requests))
+	}
+	prober.Recheck(subject("new"))
+	expectNext(t, requests, "arrived")
+}
+
 func TestADeadClusterDelaysNoOther(t *testing.T) {
 	prober, woken := startProber(t)
 	dead, requests := serveSilence(t)
