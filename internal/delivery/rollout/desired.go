@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
@@ -93,7 +94,7 @@ func (h *History) Desired(r *Rollout, cluster *render.Cluster, app string) Desir
 	switch {
 	case v.member == nil || !r.Spec.Pinned:
 		// A commit that changed nothing may be just what a newer cluster needs, such as its own file of values.
-		d.Revisions = revisionsFor(d.App, c.latest, h.revisionsOf(v.joined))
+		d.Revisions = revisionsFor(d.App, c.latest, h.newRevisions(r, v.joined))
 	default:
 		d.Revisions = revisionsFor(d.App, c.revisions, nil)
 	}
@@ -134,11 +135,29 @@ func (h *History) Wants(r *Rollout, cluster *render.Cluster, app string) bool {
 	return r != nil && (h.contentOf(r).err != nil || h.Apps(r).GoesTo(app, cluster, h.viewOf(r, cluster).values))
 }
 
-func (h *History) revisionsOf(r *Rollout) map[string]string {
-	if r == nil {
+// newRevisions returns those of the refs that have come with the clusters of a later rollout, which may be nil.
+// A ref of its own clusters that a rollout could not look up is not among them: no revision of that has passed a gate.
+func (h *History) newRevisions(r, later *Rollout) map[string]string {
+	if later == nil {
 		return nil
 	}
-	return h.contentOf(r).revisions
+	c := h.contentOf(r)
+	return once(&c.newRevisions, later, func() map[string]string {
+		revisions := maps.Clone(h.contentOf(later).revisions)
+		maps.DeleteFunc(revisions, func(ref, _ string) bool { return c.latest[ref] != "" })
+		for cluster, name := range h.eachTarget(h.Stages.clusters(), r, nil) {
+			if len(revisions) == 0 || !r.Spec.Pinned {
+				break
+			}
+			if h.recordedCluster(r, cluster) == nil {
+				continue
+			}
+			if app := h.Desired(r, cluster, name).App; app != nil {
+				maps.DeleteFunc(revisions, func(ref, _ string) bool { return slices.Contains(app.Refs, ref) })
+			}
+		}
+		return revisions
+	})
 }
 
 // revisionsFor is nil for an app that has no ref.

@@ -19,6 +19,8 @@ type content struct {
 	// revisions holds those of the spec, and latest the last ones known to render the same. Both go by render.RefID.
 	revisions, latest map[string]string
 	views             map[*render.Cluster]*view
+	// newRevisions holds what the method of that name has found for each later rollout.
+	newRevisions map[*Rollout]map[string]string
 }
 
 // member is one cluster as a rollout has recorded it.

@@ -56,6 +56,27 @@ func TestANewClusterKeepsTheDefaultThatItCameWith(t *testing.T) {
 	s.Expect("its path after the soak", s.PathOf("late/dns"), "large")
 }
 
+func TestANewClusterGetsNoRevisionOfARefThatItsStageHasPassedWithout(t *testing.T) {
+	s := deliverytest.NewScript(t, "canary", "prod")
+	s.Spec.Apps, s.Spec.Rollout.Stages = s.Spec.Apps[:1], []v1alpha1.Stage{deliverytest.StageOf("canary")}
+	s.Spec.Apps[0].Source.TargetRevision, s.GitDown = "${cluster.vars.branch:-main}", true
+	s.Pass()
+	s.Wait(time.Hour)
+	s.Pass()
+	s.Decide(v1alpha1.ActionPromote, 1, "")
+	s.Pass()
+
+	s.GitDown = false
+	s.Webhook()
+	s.Pass("create canary/dns")
+	s.Join("late")
+	s.Join("apart")
+	s.Clusters[3].Vars = map[string]string{"branch": "its-own"}
+	s.Pass("create apart/dns")
+	s.Green("canary/dns")
+	s.Pass("create prod/dns", "create late/dns")
+}
+
 func TestRefsWithVariablesAreResolvedStagedAndPermitted(t *testing.T) {
 	s := deliverytest.NewScript(t, "canary", "prod")
 	s.Spec.Apps, s.Spec.Rollout.Stages = s.Spec.Apps[:1], []v1alpha1.Stage{deliverytest.StageOf("canary")}
