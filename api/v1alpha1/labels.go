@@ -143,7 +143,10 @@ const (
 	// AnnotationKept, on an adopted Application, repeats as JSON what it keeps of its own,
 	// in case the rollouts are lost.
 	AnnotationKept = "argofleet.io/kept"
+	// AnnotationChangedAt, on an Application, is when a rollout last changed it. Its timeout runs from then.
+	AnnotationChangedAt = "argofleet.io/changed-at"
 	// AnnotationUnproven, on an Application that is not ready, says since when, and whether it has failed since.
+	// One that is merely on its way after a change has none.
 	AnnotationUnproven = "argofleet.io/unproven"
 	// AnnotationReminded, on an Application, is the time of the last request that Argo CD had to be reminded of.
 	AnnotationReminded = "argofleet.io/reminded"

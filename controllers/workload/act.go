@@ -26,14 +26,11 @@ func (p *pass) act(ctx context.Context, result *delivery.Result) (recorded bool,
 		return false, err
 	}
 	// A hold is for an incident, and must not depend on anything else working.
-	var holds, updates, tidyings []plan.Update
+	var holds, updates []plan.Update
 	for _, update := range result.Update {
-		switch {
-		case update.StopAutoSync:
+		if update.StopAutoSync {
 			holds = append(holds, update)
-		case onlyTidies(&update):
-			tidyings = append(tidyings, update)
-		default:
+		} else {
 			updates = append(updates, update)
 		}
 	}
@@ -42,7 +39,7 @@ func (p *pass) act(ctx context.Context, result *delivery.Result) (recorded bool,
 		return false, err
 	}
 	p.announce(result.Transitions)
-	err = cmp.Or(held, p.write(ctx, result.Plan, updates), each(ctx, p, tidyings, yielding(p, p.tidy)))
+	err = cmp.Or(held, p.write(ctx, result.Plan, updates))
 	if err == nil && p.putsOffReport() {
 		return true, nil
 	}

@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 	"slices"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -15,8 +16,13 @@ import (
 // A plan for a large fleet takes a minute to write. This file lets it give way to what is more urgent.
 // What it leaves out is as after a crash: the next pass plans it again, if it is still wanted.
 
-// leastWrites is how many a pass makes before it gives way, so that each gets somewhere.
-const leastWrites = 16
+const (
+	// leastWrites is how many a pass makes before it gives way, so that each gets somewhere.
+	leastWrites = 16
+	// leastWriting is how long it goes on when Argo CD has news, such as a failure. There may be more all the
+	// time, and planning again takes a part of a second.
+	leastWriting = 3 * time.Second
+)
 
 // yielding skips a write once a person has decided, held or edited something since the pass began.
 // An Undo must not wait for the very writes that it is meant to stop. Nor must the news that a stage has begun.
@@ -37,7 +43,12 @@ func yielding[T any](p *pass, write func(context.Context, T) error) func(context
 	}
 }
 
-func (p *pass) newsIsDue() bool { return !p.timing.by.IsZero() && p.Clock.Now().After(p.timing.by) }
+// newsIsDue is true when the pass has something to tell, or the next has something to take in.
+func (p *pass) newsIsDue() bool {
+	now := p.Clock.Now()
+	return (!p.timing.by.IsZero() && now.After(p.timing.by)) ||
+		(now.Sub(p.plannedAt) > leastWriting && p.pacer.due(p.key))
+}
 
 // cached returns the WorkloadApp as the cache has it now, or else as the pass does.
 func (p *pass) cached(ctx context.Context) *v1alpha1.WorkloadApp {
@@ -73,24 +84,4 @@ func joinRefreshes(updates []plan.Update, refreshes []*argocd.Application) (othe
 		}
 	}
 	return others
-}
-
-// tidy removes the notes of an Application that has become ready. Nothing waits for that, so
-// it also gives way to the next pass once that may have a stage to start.
-func (p *pass) tidy(ctx context.Context, change plan.Update) error {
-	if p.written.Load() > leastWrites && p.pacer.due(p.key) {
-		p.gaveWay.Store(true)
-		return nil
-	}
-	return p.update(ctx, change)
-}
-
-// onlyTidies is true of an update that does nothing but remove the operator's own annotations.
-func onlyTidies(change *plan.Update) bool {
-	for _, value := range change.Annotations {
-		if value != "" {
-			return false
-		}
-	}
-	return change.Spec == nil && len(change.Labels) == 0 && change.Given.Empty() && !change.DropCascade
 }

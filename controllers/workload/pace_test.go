@@ -118,11 +118,11 @@ func TestCountsAreReportedOnceASecondAndAFailureAtOnce(t *testing.T) {
 		for _, live := range f.applications()[:20] {
 			time.Sleep(batchTime / 10)
 			f.turn(live, "Healthy")
-			version := f.records()[0].ResourceVersion
+			before := f.records()[0].Status
 			if f.reconcile() {
 				reports++
 			} else {
-				equal(t, "the record's version", f.records()[0].ResourceVersion, version)
+				equal(t, "the record's status", argocd.JSON(f.records()[0].Status), argocd.JSON(before))
 			}
 		}
 		equal(t, "reports in two seconds", reports, 2)
@@ -201,24 +201,32 @@ func TestAPassThatStopsEarlyPartsNoNoteFromItsRefresh(t *testing.T) {
 	equal(t, "those with both", refreshed, leastWrites)
 }
 
-func TestTidyingGivesWayOnceTheStageIsReady(t *testing.T) {
-	f, turned := underWay(t), make(chan struct{})
-	all := f.applications()
-	for _, live := range all[1:] {
-		f.turn(live, "Healthy")
+func TestALongPassGivesWayToAFailure(t *testing.T) {
+	for name, test := range map[string]struct {
+		health string
+		takes  time.Duration
+		stops  bool
+	}{"late": {"Degraded", 2 * leastWriting, true}, "early": {"Degraded", 0, false}, "no failure": {"Progressing", 2 * leastWriting, false}} {
+		synctest.Test(t, func(t *testing.T) {
+			f, turned := underWay(t), make(chan struct{})
+			planned, all := &plan.Plan{}, f.applications()
+			for _, live := range all {
+				planned.Change(plan.Update{Live: &live, Labels: map[string]string{"written": "yes"}})
+			}
+			patches := f.onPatch(func(count int32) {
+				if count == 1 {
+					f.turn(all[len(all)-1], test.health)
+					time.Sleep(test.takes)
+					close(turned)
+				}
+				<-turned
+			})
+			p := f.pass()
+			p.plannedAt = time.Now()
+			f.must(p.write(t.Context(), planned, planned.Update))
+			equal(t, name+": stopping early", patches.Load() < manyApps, test.stops)
+		})
 	}
-	patches := f.onPatch(func(count int32) {
-		if count == 1 {
-			f.turn(all[0], "Healthy")
-			close(turned)
-		}
-		<-turned
-	})
-	f.reconcile()
-	equal(t, "the first pass stopping early", patches.Load() <= leastWrites, true)
-	f.reconcile()
-	equal(t, "writes in all", patches.Load(), manyApps)
-	equal(t, "the reason", status.ReadyCondition(f.pass().workload).Reason, v1alpha1.ReasonSucceeded)
 }
 
 // countRequests counts those that do not go to Argo CD's objects or to a cache.
@@ -245,7 +253,7 @@ func (f *fixture) countRequests() *atomic.Int32 {
 	return &count
 }
 
-func TestARolloutPatchesEachApplicationTwiceAndMakesNoOtherRequestForIt(t *testing.T) {
+func TestARolloutPatchesEachApplicationOnceAndMakesNoOtherRequestForIt(t *testing.T) {
 	others := map[int32]int32{}
 	for apps, spec := range map[int32]func(string) string{manyApps: many, 1: func(path string) string { return strings.Replace(web, "v1", path, 1) }} {
 		synctest.Test(t, func(t *testing.T) {
@@ -260,7 +268,7 @@ func TestARolloutPatchesEachApplicationTwiceAndMakesNoOtherRequestForIt(t *testi
 			f.apply("platform", spec("v2"))
 			patches, requests := f.onPatch(func(int32) {}), f.countRequests()
 			rollOut()
-			equal(t, "patches", patches.Load(), 2*apps)
+			equal(t, "patches", patches.Load(), apps)
 			others[apps] = requests.Load()
 		})
 	}

@@ -118,6 +118,7 @@ type pass struct {
 	// written counts its writes to Applications. It may leave some out, for the next pass's sake or in order to report.
 	written                 atomic.Int32
 	gaveWay, stoppedForNews atomic.Bool
+	plannedAt               time.Time
 	timing                  timing
 }
 
@@ -174,7 +175,7 @@ func (p *pass) run(ctx context.Context) *status.Outcome {
 func (p *pass) carryOut(ctx context.Context, state *delivery.State, planned planned) *status.Outcome {
 	result := planned.Result
 	outcome := cmp.Or(planned.refusal, conclude(result))
-	p.timing = p.timeReport(result, outcome)
+	p.plannedAt, p.timing = p.Clock.Now(), p.timeReport(result, outcome)
 
 	recorded, err := p.act(ctx, result)
 	if recorded {

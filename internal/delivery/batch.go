@@ -77,13 +77,10 @@ func Routine(before, after *argocd.Application) (routine, ready bool) {
 	if after == nil || after.DeletionTimestamp != nil || v1alpha1.IsHeld(after) {
 		return false, false
 	}
-	unproven := func(live *argocd.Application) bool {
-		return live != nil && live.Annotations[v1alpha1.AnnotationUnproven] != ""
-	}
-	state := argocd.Judge(after).State
-	if (!unproven(before) && !unproven(after)) || state == argocd.Failed || render.Edited(after) {
+	state, wasReady := argocd.Judge(after).State, before != nil && argocd.Judge(before).State == argocd.Ready
+	settled := wasReady && before.Rollout() == after.Rollout() && before.Annotations[v1alpha1.AnnotationUnproven] == ""
+	if settled || state == argocd.Failed || render.Edited(after) {
 		return false, false
 	}
-	wasReady := before != nil && argocd.Judge(before).State == argocd.Ready
 	return true, state == argocd.Ready && !wasReady
 }

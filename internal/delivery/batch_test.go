@@ -15,17 +15,17 @@ import (
 	"github.com/argofleet/argofleet/test/deliverytest"
 )
 
-func TestACommitCostsTwoWritesAnApplicationAndLittleElseHoweverManyThereAre(t *testing.T) {
+func TestACommitCostsOneWriteAnApplicationAndLittleElseHoweverManyThereAre(t *testing.T) {
 	const apps = 2
 	for _, clusters := range []int{20, 200} {
 		l := deliverytest.NewLarge(t, "platform", deliverytest.Rings(clusters), apps)
 		began := l.Now
 		l.Push(2)
 		l.Finish()
-		if got, want := [3]int{l.Specs, l.OtherWrites, l.Rendered}, [3]int{apps * clusters, apps * clusters, 2 * apps}; got != want {
+		if got, want := [3]int{l.Specs, l.OtherWrites, l.Rendered}, [3]int{apps * clusters, 0, 2 * apps}; got != want {
 			t.Errorf("on %d clusters, the specs, other writes and renderings are %v, want %v", clusters, got, want)
 		}
-		if seconds := int(l.Now.Sub(began).Seconds()); l.Passes > seconds+10 || l.RecordWrites > seconds {
+		if seconds := int(l.Now.Sub(began).Seconds()); l.Passes > seconds+10 || l.RecordWrites > 2*seconds {
 			t.Errorf("on %d clusters, %d seconds take %+v", clusters, seconds, l.Work)
 		}
 	}

@@ -113,8 +113,9 @@ func (s *simulation) damage() {
 // noticed is false while the operator has not yet noted a sync of an Application. It cannot
 // know of one that is deleted first.
 func (s *simulation) noticed(live *argocd.Application) bool {
-	state := live.Status.OperationState
-	return state == nil || live.Annotations[v1alpha1.AnnotationNeedsSync] != "" || live.Annotations[v1alpha1.AnnotationUnproven] == ""
+	seen := s.seen[live.Name]
+	settled := seen.Name != "" && argocd.Judge(&seen).State == argocd.Ready && seen.Annotations[v1alpha1.AnnotationUnproven] == ""
+	return live.Status.OperationState == nil || live.Annotations[v1alpha1.AnnotationNeedsSync] != "" || settled
 }
 
 func (s *simulation) revive() {

@@ -151,7 +151,7 @@ func isAboutHealth(reason string) bool {
 
 func (j *judge) byApplication(t *Target, p *placedTarget) {
 	t.Application, t.Rollout, t.Revision = p.live.Name, p.live.Rollout(), runningRevision(p.live)
-	found := j.assessor.Assess(p.live, p.cluster, noTimeout, t.Held != "")
+	found := j.assessor.Assess(p.live, p.cluster, health.Clock{Timeout: noTimeout, Held: t.Held != ""})
 	if t.State = Ready; found.Ready() {
 		return
 	}

@@ -63,12 +63,12 @@ func (f *fleet) patchStatus(name string, status fields) error {
 	return f.Management.Client.Patch(f.Context(), manifest.Stub(argocd.ApplicationKind, f.home.Name, name), patch, client.FieldOwner("argocd-application-controller"))
 }
 
-// turnGreen gives every Application that the operator takes for unproven a full status, Synced and Healthy.
+// turnGreen gives every Application that lacks one a full status, Synced and Healthy.
 func (f *fleet) turnGreen() {
 	all := manifest.StubList(argocd.ApplicationKind)
 	rig.Must(f, f.Management.Client.List(f.Context(), all, client.InNamespace(f.home.Name)))
 	rig.Must(f, apply.Each(all.Items, func(stub metav1.PartialObjectMetadata) error {
-		if stub.Annotations[v1alpha1.AnnotationUnproven] == "" {
+		if stub.Generation > 1 {
 			return nil
 		}
 		var application argocd.Application

@@ -141,8 +141,6 @@ func BenchmarkACommitThroughThreeStages(b *testing.B) {
 	})
 	specs = r.read(func() int { return r.specs }) - specs
 	writes, delay := r.writesSince(began, to(all)), r.delayAfter(stages, began)
-	// It may be Ready before it has removed its last notes.
-	seconds = max(seconds, writes[len(writes)-1].Sub(began).Seconds())
 	reports := r.writesSince(began, func(write lab.Write) bool { return strings.HasPrefix(write.Resource, "workload") })
 
 	undo := r.undoMidway(stages, 3)

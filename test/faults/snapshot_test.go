@@ -34,7 +34,7 @@ var (
 	// passing are the annotations that hold times, ports, counts or digests of made-up values,
 	// and those of Kubernetes and Argo CD.
 	passing = regexp.MustCompile(
-		`^argofleet\.io/(registration|token|progress|look-up|reminded|loopback-address|.*-hash)$|(kubernetes|argoproj)\.io/`)
+		`^argofleet\.io/(registration|token|progress|look-up|changed-at|reminded|loopback-address|.*-hash)$|(kubernetes|argoproj)\.io/`)
 
 	rolloutLabel = regexp.MustCompile(`"argofleet\.io/rollout":"\d+"`)
 )

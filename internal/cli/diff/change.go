@@ -42,7 +42,7 @@ var bookkeeping = []string{
 	v1alpha1.AnnotationInstanceHash, v1alpha1.AnnotationClusterHash, v1alpha1.AnnotationWorkloadHash,
 	v1alpha1.AnnotationRegistration, v1alpha1.AnnotationClusterUID, v1alpha1.AnnotationToken, v1alpha1.AnnotationLogin,
 	v1alpha1.AnnotationSpecHash, v1alpha1.AnnotationUnproven, v1alpha1.AnnotationKept, v1alpha1.AnnotationDisplayName,
-	v1alpha1.AnnotationLabels, v1alpha1.AnnotationAnnotations,
+	v1alpha1.AnnotationLabels, v1alpha1.AnnotationAnnotations, v1alpha1.AnnotationChangedAt,
 }
 
 // change has an empty Diff if the two sides are the same.

@@ -10,6 +10,7 @@ import (
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/delivery/adoption"
+	"github.com/argofleet/argofleet/internal/delivery/health"
 	"github.com/argofleet/argofleet/internal/delivery/plan"
 	"github.com/argofleet/argofleet/internal/delivery/prune"
 	"github.com/argofleet/argofleet/internal/delivery/render"
@@ -156,11 +157,16 @@ func (f *Fleet) assess(t *target) {
 		return
 	}
 	t.misaddressed = f.kept(t).Readdressed(t.live, t.cluster.Cluster, t.live.Spec.Project) != nil
-	timeout := render.DefaultTimeout
-	if asked := f.desired(t, f.History.Asked); asked.App != nil {
-		timeout = asked.App.Timeout
+	placement := t.cluster.placed[t.app]
+	t.begun = placement.Proving || t.live.Annotations[v1alpha1.AnnotationUnproven] != ""
+	// With another label, the write that was noted has not happened, and the time on it is of an earlier change.
+	clock := health.Clock{
+		Timeout: render.DefaultTimeout, Held: t.held, Proving: placement.Proving && placement.Label == t.live.Rollout(),
 	}
-	t.Health = f.Assessor.Assess(t.live, t.cluster.Cluster, timeout, t.held)
+	if asked := f.desired(t, f.History.Asked); asked.App != nil {
+		clock.Timeout = asked.App.Timeout
+	}
+	t.Health = f.Assessor.Assess(t.live, t.cluster.Cluster, clock)
 	f.noticeRollback(t)
 }
 

@@ -80,7 +80,7 @@ func (f *Fleet) notePlacement(t *target) {
 	if placement.RolledBackFrom == 0 {
 		placement.Label = cmp.Or(label, placement.Label, placement.Rollout.Number())
 	}
-	placement.Failed, placement.NeedsSync = t.Failed, t.NeedsSync(t.live)
+	placement.Proving, placement.Failed, placement.NeedsSync = t.Proving(), t.Failed, t.NeedsSync(t.live)
 	placement.Installing = placement.Installing && placement.Rollout != current
 	t.cluster.placed[t.app] = placement
 }

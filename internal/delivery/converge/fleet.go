@@ -117,6 +117,8 @@ type target struct {
 	orphan *prune.Orphan
 	// misaddressed is true while its Application lacks the cluster's address.
 	misaddressed bool
+	// begun is true if the last pass left it on its way, or was about to write it.
+	begun bool
 	health.Health
 
 	// matched remembers the last comparison of live with a desired spec. Most rollouts have the same.

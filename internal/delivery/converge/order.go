@@ -202,9 +202,7 @@ func (t *target) busy() bool {
 }
 
 // justProved is true between one app becoming ready and the next being started.
-func (t *target) justProved() bool {
-	return t.healthy() && t.live.Annotations[v1alpha1.AnnotationUnproven] != ""
-}
+func (t *target) justProved() bool { return t.healthy() && t.begun }
 
 // wantsTurn is true of a target that would be changed or removed now, if its cluster had a turn.
 func (f *Fleet) wantsTurn(t *target) bool {

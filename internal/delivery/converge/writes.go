@@ -26,9 +26,9 @@ func (f *Fleet) write(t *target, d *rollout.Desired) {
 	if t.live == nil {
 		t.Health = health.Restored(f.Plan.Now, false, placed[t.app].NeedsSync)
 	}
-	notes := t.NewAttempt(f.Live(t.cluster.Cluster, t.app), f.Plan.Now)
+	notes := t.Changed(f.Live(t.cluster.Cluster, t.app), f.Plan.Now)
 	needsSync := notes[v1alpha1.AnnotationNeedsSync] != ""
-	placed[t.app] = rollout.Placement{Rollout: d.Rollout, Label: d.Rollout.Number(), NeedsSync: needsSync}
+	placed[t.app] = rollout.Placement{Rollout: d.Rollout, Label: d.Rollout.Number(), Proving: true, NeedsSync: needsSync}
 	if t.adopting {
 		f.History.Keep(t.cluster.NamespacedName, t.app, f.kept(t), false)
 	}

@@ -40,6 +40,9 @@ type Health struct {
 	// WindowClosed is true when a sync window is all that it waits for.
 	WindowClosed bool
 
+	// changedAt is when the change that it is proving was made, if it is, and noted what earlier passes have found.
+	changedAt time.Time
+	noted     note
 	// erredAt is when comparisons began to fail.
 	erredAt time.Time
 	// owed is the value of AnnotationNeedsSync.
@@ -60,26 +63,40 @@ type Assessor struct {
 	Version string
 }
 
-// Assess carries on from the Application's own notes, which outlast the operator. No clock runs under a hold.
-func (a *Assessor) Assess(live *argocd.Application, cluster *render.Cluster, timeout time.Duration, held bool) Health {
+// Clock says how an Application is timed.
+type Clock struct {
+	Timeout time.Duration
+	// Held stops it.
+	Held bool
+	// Proving is true if it was still running from the Application's last change when the last pass looked.
+	Proving bool
+}
+
+// Assess carries on from the Application's own notes, which outlast the operator.
+func (a *Assessor) Assess(live *argocd.Application, cluster *render.Cluster, clock Clock) Health {
+	var changedAt time.Time
+	if clock.Proving {
+		changedAt, _ = time.Parse(time.RFC3339, live.Annotations[v1alpha1.AnnotationChangedAt])
+	}
 	noted := readNote(live)
+	noted.since = cmp.Or(noted.since, changedAt)
 	owed := syncOwed(live, noted.since)
 	health := a.Verdict(withoutExcusedSync(live, owed))
 	if health.Subject.Name == live.Name {
 		health.Subject = live
 	}
-	health.owed = owed
+	health.owed, health.changedAt, health.noted = owed, changedAt, noted
 	health.demandSync(live)
-	if !health.Ready() && !held && !health.Verdict.Manual {
+	if !health.Ready() && !clock.Held && !health.Verdict.Manual {
 		a.noteWindow(live, cluster, &health)
 	}
 	switch {
 	case health.Ready():
-	case held:
+	case clock.Held:
 		health.Failed = noted.failed
 	case !health.Verdict.Manual && !health.WindowClosed:
-		a.runClock(&health, noted, timeout)
-		health.AtFault = health.Failed && a.atFault(&health, cluster, timeout)
+		a.runClock(&health, clock.Timeout)
+		health.AtFault = health.Failed && a.atFault(&health, cluster, clock.Timeout)
 	case noted.failed:
 		// No timeout is meant to outlast a person or a weekend's freeze, but waiting for those ends no failure.
 		health.Since, health.Failed = noted.since, true
@@ -93,14 +110,17 @@ func (h *Health) Ready() bool { return h.Verdict.State == argocd.Ready }
 // Changing reports whether it is on its way, and needs nobody.
 func (h *Health) Changing() bool { return !h.Since.IsZero() && !h.Failed }
 
+// Proving is true while its clock is the one that its last change has started.
+func (h *Health) Proving() bool { return !h.Since.IsZero() && h.Since.Equal(h.changedAt) }
+
 // Struggling is true of one that has not failed yet, but whose sync has.
 func (h *Health) Struggling() bool {
 	return h.Subject != nil && h.Subject.Syncing() && h.Subject.Status.OperationState.RetryCount > 0
 }
 
 // runClock carries the timeout on, and decides whether what is not ready has failed.
-func (a *Assessor) runClock(h *Health, noted note, timeout time.Duration) {
-	now := a.Plan.Now.Truncate(time.Second)
+func (a *Assessor) runClock(h *Health, timeout time.Duration) {
+	now, noted := a.Plan.Now.Truncate(time.Second), h.noted
 	h.Since = cmp.Or(noted.since, now)
 	if h.Verdict.Unreadable && !noted.failed {
 		h.erredAt = cmp.Or(noted.erredAt, now)
@@ -200,6 +220,8 @@ func (h *Health) Notes() map[string]string {
 		unproven += " failed"
 	case !h.erredAt.IsZero():
 		unproven += " erred " + h.erredAt.UTC().Format(time.RFC3339)
+	case h.Proving():
+		unproven = ""
 	}
 	notes := map[string]string{v1alpha1.AnnotationUnproven: unproven, v1alpha1.AnnotationNeedsSync: h.owed}
 	if h.Ready() {
@@ -221,6 +243,13 @@ func Restored(now time.Time, failed, needsSync bool) Health {
 // clean slate, except that after a failed sync it needs a good one. The Application may be nil.
 func (h *Health) NewAttempt(live *argocd.Application, now time.Time) map[string]string {
 	return h.restart(live, now, h.NeedsSync(live))
+}
+
+// Changed is NewAttempt for a change by a rollout. The caller keeps Clock.Proving, so no note has to be removed later.
+func (h *Health) Changed(live *argocd.Application, now time.Time) map[string]string {
+	notes := h.NewAttempt(live, now)
+	notes[v1alpha1.AnnotationChangedAt], notes[v1alpha1.AnnotationUnproven] = notes[v1alpha1.AnnotationUnproven], ""
+	return notes
 }
 
 // Retried returns the notes of an Application that a person has asked to be tried again.

@@ -83,6 +83,45 @@ func TestAnErrorAboutAnEarlierSpecHaltsNothing(t *testing.T) {
 	s.BlockedBy(v1alpha1.ReasonProgressing, argocd.NotComparedMessage)
 }
 
+func TestAChangeIsTimedWithNoFurtherWriteToItsApplication(t *testing.T) {
+	s := deliverytest.Soaked(t)
+	s.Change("v2")
+	s.Pass("update canary/dns")
+	s.Turn("Progressing", "canary/dns")
+	version := s.At("canary/dns").ResourceVersion
+	s.Wait(render.DefaultTimeout - 2*time.Second)
+	s.Pass()
+	s.BlockedBy(v1alpha1.ReasonProgressing)
+	s.Expect("its version", s.At("canary/dns").ResourceVersion, version)
+	s.Pass()
+	s.BlockedBy(v1alpha1.ReasonTimedOut)
+}
+
+func TestALapseLongAfterAChangeHasItsOwnTimeout(t *testing.T) {
+	s := deliverytest.NewScript(t, "a").Settle()
+	s.Wait(time.Hour)
+	s.Turn("Progressing", "a/dns")
+	s.Pass()
+	s.BlockedBy(v1alpha1.ReasonProgressing)
+	s.Wait(render.DefaultTimeout)
+	s.Pass()
+	s.BlockedBy(v1alpha1.ReasonTimedOut)
+}
+
+func TestAChangeThatWasOnlyRecordedStartsNoClockFromTheOneBefore(t *testing.T) {
+	s := deliverytest.NewScript(t, "a").Settle()
+	s.Wait(time.Hour)
+	before := deliverytest.Copies(s.Applications)
+	s.Change("v2")
+	s.Pass("update a/dns")
+	// The operator has stopped between the two writes, and the next change must wait.
+	s.Applications = before
+	s.Turn("Progressing", "a/dns")
+	s.Spec.Rollout.MaxConcurrent, s.Clusters[0].Unreachable = 1, true
+	s.Pass()
+	s.Expect("its note", s.At("a/dns").Annotations[v1alpha1.AnnotationUnproven], s.Now.Format(time.RFC3339))
+}
+
 func TestAClosedSyncWindowIsNoTimeout(t *testing.T) {
 	s := deliverytest.Soaked(t)
 	s.Windows = map[string]argocd.SyncWindows{

@@ -121,7 +121,7 @@ func (a *Assessor) Tend(live *argocd.Application, h *Health) {
 	a.refresh(h.Subject, h.Verdict)
 	a.remind(live, h)
 	// Argo CD notices that a window has opened only when it next looks.
-	opened := len(a.Windows[live.Spec.Project]) > 0 && readNote(live).since.IsZero() && !h.Since.IsZero()
+	opened := len(a.Windows[live.Spec.Project]) > 0 && h.noted.since.IsZero() && !h.Since.IsZero()
 	if opened && !live.Refreshing() {
 		a.Plan.Refresh = append(a.Plan.Refresh, live)
 	}

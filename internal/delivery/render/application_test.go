@@ -79,7 +79,7 @@ metadata:
   annotations:
     # A release that digested a spec differently would take every Application for edited.
     argofleet.io/spec-hash: 72b373008e
-    argofleet.io/unproven: "2026-01-01T12:00:00Z"
+    argofleet.io/changed-at: "2026-01-01T12:00:00Z"
 spec:
   project: platform-c7b770036e
   source: {repoURL: "https://charts", chart: issuer, targetRevision: v1, helm: {releaseName: cert-manager}}

@@ -21,6 +21,9 @@ type Placement struct {
 	// Label is the rollout that last changed it.
 	Label int64 `json:"label,omitempty"`
 
+	// Proving is true from a change until its clock stops, as it does once the Application is ready. One write
+	// of the record ends it for many, where taking a note off each Application would double a rollout's writes.
+	Proving bool `json:"proving,omitempty"`
 	// Failed and NeedsSync repeat the Application's own notes, so that one that is made again gets them back.
 	Failed    bool `json:"failed,omitempty"`
 	NeedsSync bool `json:"needsSync,omitempty"`
