@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/argocd"
 	"github.com/argofleet/argofleet/internal/kube/apply"
 	"github.com/argofleet/argofleet/internal/kube/manifest"
