@@ -274,3 +274,48 @@ func TestARolloutPatchesEachApplicationOnceAndMakesNoOtherRequestForIt(t *testin
 	}
 	equal(t, "other requests for many apps", others[manyApps], others[1])
 }
+
+func TestAPassThatLeavesWritesOutIsNotReady(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, slow := underWay(t), make(chan struct{})
+		f.turnGreen()
+		f.reconcile()
+		f.apply("platform", strings.ReplaceAll(many("v1"), "source:", "deletionPolicy: Delete, source:"))
+		first := f.applications()[0]
+		patches := f.onPatch(func(count int32) {
+			if count == 1 {
+				f.turn(first, "Healthy")
+				time.Sleep(2 * leastWriting)
+				close(slow)
+			}
+			<-slow
+		})
+		for _, finishes := range []bool{false, true} {
+			f.reconcile()
+			equal(t, "all having the policy", patches.Load() >= manyApps, finishes)
+			equal(t, "it being Ready", status.ReadyCondition(f.pass().workload).Status == "True", finishes)
+		}
+	})
+}
+
+func TestCreatesThatAPassLeavesOutNeedNoLaterPatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		f.apply("platform", many("v1"))
+		f.refuse = func(object client.Object) error {
+			if _, is := object.(*argocd.Application); is {
+				time.Sleep(2 * batchTime)
+			}
+			return nil
+		}
+		patches := f.onPatch(func(int32) {})
+		f.reconcile()
+		equal(t, "the first pass stopping early", len(f.applications()) < manyApps, true)
+		f.refuse = nil
+		f.reconcile()
+		f.turnGreen()
+		f.reconcile()
+		equal(t, "Applications", len(f.applications()), manyApps)
+		equal(t, "patches", patches.Load(), 0)
+	})
+}

@@ -165,10 +165,14 @@ func (p *pass) run(ctx context.Context) *status.Outcome {
 	}
 	p.pacer.planned(p.key, planned.Batch)
 	outcome := p.carryOut(ctx, &state, planned)
-	if p.gaveWay.Load() || p.stoppedForNews.Load() {
-		outcome.RecheckAfter(time.Millisecond)
+	if !p.gaveWay.Load() && !p.stoppedForNews.Load() {
+		return outcome
 	}
-	return outcome
+	// The plan counts on all its writes, such as those of a deletionPolicy.
+	if outcome.Kind == status.KindReady {
+		outcome = status.Waiting(v1alpha1.ReasonProgressing, "Applications are still being updated")
+	}
+	return outcome.RecheckAfter(time.Millisecond)
 }
 
 // carryOut acts on a plan, starts what it needs from the background, and reports.
