@@ -145,16 +145,9 @@ func (h *History) newRevisions(r, later *Rollout) map[string]string {
 	return once(&c.newRevisions, later, func() map[string]string {
 		revisions := maps.Clone(h.contentOf(later).revisions)
 		maps.DeleteFunc(revisions, func(ref, _ string) bool { return c.latest[ref] != "" })
-		for cluster, name := range h.eachTarget(h.Stages.clusters(), r, nil) {
-			if len(revisions) == 0 || !r.Spec.Pinned {
-				break
-			}
-			if h.recordedCluster(r, cluster) == nil {
-				continue
-			}
-			if app := h.Desired(r, cluster, name).App; app != nil {
-				maps.DeleteFunc(revisions, func(ref, _ string) bool { return slices.Contains(app.Refs, ref) })
-			}
+		if len(revisions) > 0 && r.Spec.Pinned {
+			own := c.refs(h.workload.Namespace)
+			maps.DeleteFunc(revisions, func(ref, _ string) bool { return own.Has(ref) })
 		}
 		return revisions
 	})

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/argofleet/argofleet/api/v1alpha1"
 	"github.com/argofleet/argofleet/internal/delivery/render"
@@ -45,6 +49,23 @@ func (h *History) contentOf(r *Rollout) *content {
 	c.revisions, c.latest = ByRef(r.Spec.Revisions), ByRef(r.revisions())
 	r.content = c
 	return c
+}
+
+// refs returns those of all recorded clusters, some of which may be gone. Their names are relative to a namespace.
+func (c *content) refs(namespace string) sets.Set[string] {
+	refs := sets.New[string]()
+	for name, m := range c.members {
+		cluster := &render.Cluster{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}}
+		if other, base, qualified := strings.Cut(name, "/"); qualified {
+			cluster.Namespace, cluster.Name = other, base
+		}
+		for _, app := range c.apps.Names {
+			if rendered, _ := c.apps.Render(app, cluster, m.values); rendered != nil {
+				refs.Insert(rendered.Refs...)
+			}
+		}
+	}
+	return refs
 }
 
 // Apps returns a rollout's apps.

@@ -113,3 +113,24 @@ func TestRefsWithVariablesAreResolvedStagedAndPermitted(t *testing.T) {
 	s.Expect("prod's source", []string{moved.RepoURL, moved.TargetRevision}, []string{"https://new/dns", deliverytest.Commit(2)})
 	s.Expect("what is permitted in the end", s.Plan.Project.Spec.SourceRepos, []string{"https://git/dns", "https://new/dns"})
 }
+
+func TestAReplacementGetsNoRevisionThatItsPredecessorWaitedFor(t *testing.T) {
+	s := deliverytest.NewScript(t, "canary", "prod")
+	s.Spec.Apps, s.Spec.Rollout.Stages = s.Spec.Apps[:1], []v1alpha1.Stage{deliverytest.StageOf("canary")}
+	s.Spec.Apps[0].Source.TargetRevision, s.GitDown = "${cluster.vars.branch:-main}", true
+	s.Clusters[1].Vars = map[string]string{"branch": "release"}
+	s.Pass()
+	s.Wait(time.Hour)
+	s.Pass()
+	s.Decide(v1alpha1.ActionPromote, 1, "")
+	s.Pass()
+	s.GitDown = false
+	s.Webhook()
+	s.Pass("create canary/dns")
+	s.Clusters = s.Clusters[:1:1]
+	s.Join("late")
+	s.Clusters[1].Vars = map[string]string{"branch": "release"}
+	s.Pass()
+	s.Green("canary/dns")
+	s.Pass("create late/dns")
+}
