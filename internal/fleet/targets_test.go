@@ -223,3 +223,16 @@ func TestATargetThatKeptAnUndoneChangeIsNotBehindOnceThatIsApproved(t *testing.T
 		t.Errorf("the target is %+v after\n%s", got, s.Story())
 	}
 }
+
+func TestTheReadModelKnowsOfASyncThatFailedSinceTheChange(t *testing.T) {
+	s := deliverytest.Staged(t, []string{"canary"}, "prod")
+	s.Spec.Rollout.PinRevisions = new(false)
+	s.Settle().Change("v2")
+	resources, workload := published(s, true)
+	// The operator is suspended, or its pass has not come yet.
+	s.Sync("canary/dns", "Failed")
+	s.Ref = deliverytest.Commit(2)
+	s.Green("canary/dns")
+	resources.Add(s.At("canary/dns"))
+	s.Expect("it being Ready", resources.Targets(workload, s.Now)[0].State == Ready, false)
+}

@@ -104,10 +104,6 @@ func TestOnlyWhatIsStillWantedAsItWasIsRestoredAtOnce(t *testing.T) {
 		change(&state)
 		want := "null"
 		if name == "" {
-			// No record is written for a restoration, so it has to carry its clock itself.
-			notes := first.Create[3].Annotations
-			notes[v1alpha1.AnnotationUnproven] = notes[v1alpha1.AnnotationChangedAt]
-			delete(notes, v1alpha1.AnnotationChangedAt)
 			want = deliverytest.Encode(t, first.Create[3:])
 		}
 		if got := deliverytest.Encode(t, delivery.Restorations(state)); got != want {

@@ -27,8 +27,10 @@ func (f *Fleet) write(t *target, d *rollout.Desired) {
 		t.Health = health.Restored(f.Plan.Now, false, placed[t.app].NeedsSync)
 	}
 	notes := t.Changed(f.Live(t.cluster.Cluster, t.app), f.Plan.Now)
-	needsSync := notes[v1alpha1.AnnotationNeedsSync] != ""
-	placed[t.app] = rollout.Placement{Rollout: d.Rollout, Label: d.Rollout.Number(), Proving: true, NeedsSync: needsSync}
+	placed[t.app] = rollout.Placement{
+		Rollout: d.Rollout, Label: d.Rollout.Number(),
+		Proving: true, NeedsSync: notes[v1alpha1.AnnotationNeedsSync] != "",
+	}
 	if t.adopting {
 		f.History.Keep(t.cluster.NamespacedName, t.app, f.kept(t), false)
 	}
@@ -50,11 +52,15 @@ func (f *Fleet) tryRestore(t *target) bool {
 		return false
 	}
 	var notes map[string]string
-	if t.live != nil && t.live.Annotations[v1alpha1.AnnotationSpecHash] != render.SpecHash(d.Spec()) {
+	switch restored := health.Restored(f.Plan.Now, placement.Failed, placement.NeedsSync); {
+	case t.live != nil && t.live.Annotations[v1alpha1.AnnotationSpecHash] != render.SpecHash(d.Spec()):
 		notes = t.NewAttempt(t.live, f.Plan.Now)
-	} else {
+	case t.live == nil && placement.Proving && !placement.Failed:
+		// Most of these were never made, since their pass gave way.
+		notes = restored.Changed(nil, f.Plan.Now)
+	default:
 		// It is the same attempt, so its failure stands, and so does a sync that it owes.
-		notes = new(health.Restored(f.Plan.Now, placement.Failed, placement.NeedsSync)).Notes()
+		notes = restored.Notes()
 	}
 	t.cluster.placed[t.app] = placement
 	f.send(t, &d, notes)

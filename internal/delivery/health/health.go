@@ -1,5 +1,6 @@
 // Package health says how an Application is doing with the spec that it has, over time: whether a
-// fault is a blip or a failure, and whether a sync is still owed. Its notes are the Application's annotations.
+// fault is a blip or a failure, and whether a sync is still owed. Its notes are the Application's annotations,
+// but for whether its last change is still being timed, which the caller keeps.
 //
 // argocd.Judge gives the verdict of one moment. Assess adds the time, and Tend helps an Application that is not ready.
 //
@@ -74,13 +75,14 @@ type Clock struct {
 
 // Assess carries on from the Application's own notes, which outlast the operator.
 func (a *Assessor) Assess(live *argocd.Application, cluster *render.Cluster, clock Clock) Health {
-	var changedAt time.Time
-	if clock.Proving {
-		changedAt, _ = time.Parse(time.RFC3339, live.Annotations[v1alpha1.AnnotationChangedAt])
-	}
 	noted := readNote(live)
+	changedAt, _ := time.Parse(time.RFC3339, live.Annotations[v1alpha1.AnnotationChangedAt])
+	// A sync that has failed since the change counts even if no clock runs, as under a hold.
+	owed := syncOwed(live, cmp.Or(noted.since, changedAt))
+	if !clock.Proving {
+		changedAt = time.Time{}
+	}
 	noted.since = cmp.Or(noted.since, changedAt)
-	owed := syncOwed(live, noted.since)
 	health := a.Verdict(withoutExcusedSync(live, owed))
 	if health.Subject.Name == live.Name {
 		health.Subject = live
@@ -248,7 +250,7 @@ func (h *Health) NewAttempt(live *argocd.Application, now time.Time) map[string]
 // Changed is NewAttempt for a change by a rollout. The caller keeps Clock.Proving, so no note has to be removed later.
 func (h *Health) Changed(live *argocd.Application, now time.Time) map[string]string {
 	notes := h.NewAttempt(live, now)
-	notes[v1alpha1.AnnotationChangedAt], notes[v1alpha1.AnnotationUnproven] = notes[v1alpha1.AnnotationUnproven], ""
+	notes[v1alpha1.AnnotationChangedAt], notes[v1alpha1.AnnotationUnproven] = now.UTC().Format(time.RFC3339), ""
 	return notes
 }
 

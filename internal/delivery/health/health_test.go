@@ -140,3 +140,37 @@ func TestAClosedSyncWindowIsNoTimeout(t *testing.T) {
 	s.BlockedBy(v1alpha1.ReasonProgressing, "OutOfSync")
 	s.Expect("who is compared again", deliverytest.Places(s.Plan.Refresh), []string{"canary/dns"})
 }
+
+func TestAHookThatFailsDuringAHoldIsNotEndedByAnUnrelatedCommit(t *testing.T) {
+	s := deliverytest.Staged(t, []string{"canary"}, "prod")
+	s.Spec.Rollout.PinRevisions = new(false)
+	s.Settle().Change("v2")
+	s.Pass("update canary/dns")
+	s.Sync("canary/dns", "Running").FinishedAt = nil
+	s.Pass()
+	s.Clusters[0].Held = true
+	s.Pass("hold canary/dns")
+	s.Sync("canary/dns", "Failed")
+	s.PassAnyhow()
+	s.Ref = deliverytest.Commit(2)
+	s.Green("canary/dns", "prod/dns")
+	s.PassAnyhow()
+	s.Clusters[0].Held = false
+	for range 3 {
+		s.PassAnyhow()
+		s.Green("canary/dns")
+	}
+	s.Expect("prod having the change", s.PathOf("prod/dns") == "v2", false)
+}
+
+func TestLosingTheRecordsEndsNoFailedSync(t *testing.T) {
+	s := deliverytest.NewScript(t, "a")
+	s.Spec.Apps, s.Spec.Rollout.PinRevisions = s.Spec.Apps[:1], new(false)
+	s.Settle().Change("v2")
+	s.Pass("update a/dns")
+	s.Sync("a/dns", "Failed")
+	s.Ref, s.Records = deliverytest.Commit(2), nil
+	s.Green("a/dns")
+	s.PassAnyhow()
+	s.Expect("it owing a sync", s.At("a/dns").Annotations[v1alpha1.AnnotationNeedsSync] != "", true)
+}

@@ -26,7 +26,7 @@ const (
 
 // syncOwed returns the next value of AnnotationNeedsSync. Argo CD calls an Application Synced and Healthy
 // though its last hook failed, and forgets that failure with the next commit, or the next self-heal.
-func syncOwed(live *argocd.Application, unprovenSince time.Time) string {
+func syncOwed(live *argocd.Application, attemptBegan time.Time) string {
 	state, noted := live.Status.OperationState, live.Annotations[v1alpha1.AnnotationNeedsSync]
 	switch {
 	case state == nil || state.Unfinished() || state.FinishedAt == nil || isExcused(live, noted):
@@ -37,7 +37,7 @@ func syncOwed(live *argocd.Application, unprovenSince time.Time) string {
 		return stillOwed
 	case !state.Failed() || state.Operation.Sync.DryRun:
 		return ""
-	case live.LastSyncIsCurrent() || (!unprovenSince.IsZero() && state.FinishedAt.After(unprovenSince)):
+	case live.LastSyncIsCurrent() || (!attemptBegan.IsZero() && state.FinishedAt.After(attemptBegan)):
 		return stillOwed
 	default:
 		return "" // It failed before the operator's time, and the Application has moved on since.

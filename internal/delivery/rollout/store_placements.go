@@ -13,7 +13,7 @@ import (
 // uidDigestLength is how much of the digest of a cluster's UID is kept. It only tells a cluster from its predecessor.
 const uidDigestLength = 4
 
-// Placement is what must be known of a target once its Application is gone: a deletion ends
+// Placement is what the record knows of a target. It outlasts the Application, so that a deletion ends
 // no failure, and skips no gate.
 type Placement struct {
 	// Rollout is the one that it has. It is nil if that is lost.

@@ -34,7 +34,7 @@ const NoVersion = "1"
 type Applier struct {
 	// Live reads from and writes to the API server.
 	Live client.Client
-	// Cache, if set, serves metadata. It is believed only when it says that there is nothing to do.
+	// Cache, if set, serves metadata. It may spare a request, but no write is made on its word alone.
 	Cache client.Reader
 
 	// Kind and Owner give the labels that mark the objects, and the field manager that writes them.
