@@ -115,8 +115,15 @@ func uninstallingRemovesNothingAndReinstallingTakesItAllBack(t *testing.T, own *
 	}
 	rig.Equal(t, "it having a token", len(tokens()) > 0, true)
 	made := func() string {
+		// The records go with their CRD, so an Application that is still on its way gets a note of its clock.
+		applications := namespace.List(argocd.ApplicationKind, nil)
+		for _, application := range applications {
+			unstructured.RemoveNestedField(application.Object, "metadata", "annotations", v1alpha1.AnnotationUnproven)
+			application.SetResourceVersion("")
+			application.SetManagedFields(nil)
+		}
 		return rig.JSON([]any{
-			namespace.List(argocd.ApplicationKind, nil), namespace.List(argocd.ProjectKind, nil), namespace.List(manifest.Secret, nil),
+			applications, namespace.List(argocd.ProjectKind, nil), namespace.List(manifest.Secret, nil),
 			namespace.List(manifest.Service, nil), tokens(),
 		})
 	}
