@@ -22,6 +22,7 @@ const maxClusterReads = 10
 
 // create notes the new UID and version in desired, so that the rest of the pass can take it for live.
 func (p *pass) create(ctx context.Context, desired *argocd.Application) error {
+	p.dateChange(desired.Annotations)
 	created := desired.DeepCopy()
 	err := p.home.Applications.Create(ctx, created)
 	desired.UID, desired.ResourceVersion = created.UID, created.ResourceVersion

@@ -19,6 +19,7 @@ import (
 // that a JSON patch would add to.
 func (p *pass) update(ctx context.Context, change plan.Update) error {
 	live := change.Live
+	p.dateChange(change.Annotations)
 	if change.Spec != nil && !change.DropCascade && len(live.Labels) > 0 && len(live.Annotations) > 0 {
 		return p.note("updated", live, p.replaceSpec(ctx, change))
 	}

@@ -19,8 +19,8 @@ import (
 const (
 	// leastWrites is how many a pass makes before it gives way, so that each gets somewhere.
 	leastWrites = 16
-	// leastWriting is how long it goes on when Argo CD has news, such as a failure. There may be more all the
-	// time, and planning again takes a part of a second.
+	// leastWriting is how long it goes on when there is news, such as a stage's start or a failure. There may be
+	// more all the time, and planning again takes a part of a second.
 	leastWriting = 3 * time.Second
 )
 
@@ -45,9 +45,14 @@ func yielding[T any](p *pass, write func(context.Context, T) error) func(context
 
 // newsIsDue is true when the pass has something to tell, or the next has something to take in.
 func (p *pass) newsIsDue() bool {
-	now := p.Clock.Now()
-	return (!p.timing.by.IsZero() && now.After(p.timing.by)) ||
-		(now.Sub(p.plannedAt) > leastWriting && p.pacer.due(p.key))
+	return p.Clock.Since(p.plannedAt) > leastWriting && (p.timing.news || p.pacer.due(p.key))
+}
+
+// dateChange has a change timed from its write, which may come a minute after its plan.
+func (p *pass) dateChange(annotations map[string]string) {
+	if annotations[v1alpha1.AnnotationChangedAt] != "" {
+		annotations[v1alpha1.AnnotationChangedAt] = p.Clock.Now().UTC().Format(time.RFC3339)
+	}
 }
 
 // cached returns the WorkloadApp as the cache has it now, or else as the pass does.

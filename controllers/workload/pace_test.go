@@ -154,7 +154,7 @@ func TestALongPassGivesWayAndLaterOnesWriteEachSpecOnce(t *testing.T) {
 			event := home.Event{Home: f.home, Kind: argocd.ApplicationKind, Before: before, After: held}
 			f.pacer.filter(event, event.Owners(manifest.WorkloadOwner))
 		},
-		"to its own news": func(*fixture) { time.Sleep(2 * batchTime) },
+		"to its own news": func(*fixture) { time.Sleep(2 * leastWriting) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -304,7 +304,7 @@ func TestCreatesThatAPassLeavesOutNeedNoLaterPatch(t *testing.T) {
 		f.apply("platform", many("v1"))
 		f.refuse = func(object client.Object) error {
 			if _, is := object.(*argocd.Application); is {
-				time.Sleep(2 * batchTime)
+				time.Sleep(2 * leastWriting)
 			}
 			return nil
 		}
@@ -318,4 +318,32 @@ func TestCreatesThatAPassLeavesOutNeedNoLaterPatch(t *testing.T) {
 		equal(t, "Applications", len(f.applications()), manyApps)
 		equal(t, "patches", patches.Load(), 0)
 	})
+}
+
+func TestAChangeIsTimedFromItsWriteAndNotFromItsPlan(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		f.apply("platform", many("v1"))
+		f.refuse = func(object client.Object) error {
+			if _, is := object.(*argocd.Application); is {
+				expectChangedNow(t, object)
+				time.Sleep(time.Second)
+			}
+			return nil
+		}
+		f.reconcile()
+		f.refuse = nil
+		f.reconcile()
+
+		p, live := f.pass(), f.applications()[0]
+		planned := map[string]string{v1alpha1.AnnotationChangedAt: live.Annotations[v1alpha1.AnnotationChangedAt]}
+		time.Sleep(time.Minute)
+		f.must(p.update(t.Context(), plan.Update{Live: &live, Spec: &live.Spec, Annotations: planned}))
+		expectChangedNow(t, &f.applications()[0])
+	})
+}
+
+func expectChangedNow(t *testing.T, object client.Object) {
+	t.Helper()
+	equal(t, "its time", object.GetAnnotations()[v1alpha1.AnnotationChangedAt], time.Now().UTC().Format(time.RFC3339))
 }

@@ -17,21 +17,18 @@ import (
 type timing struct {
 	// onlyCounts is true if it has nothing to tell but how many are ready, and that has just been told.
 	onlyCounts bool
-	// by, when set, is when it stops writing in order to tell its news.
-	by time.Time
+	// news is true if it has something to tell that should not wait for the end of a long pass.
+	news bool
 }
 
-// timeReport has news told within batchTime, and counts no more often than that. A small fleet's are always told.
+// timeReport has news told soon, and counts at most once in batchTime. A small fleet's are always told.
 func (p *pass) timeReport(result *delivery.Result, outcome *status.Outcome) timing {
 	now, last := p.Clock.Now(), status.ReadyCondition(p.workload)
 	unanswered := func(ruling rollout.Ruling) bool { return !answered(ruling.Decision) }
 	if len(result.Transitions) > 0 || slices.ContainsFunc(result.Rulings, unanswered) {
-		return timing{by: now.Add(batchTime)}
+		return timing{news: true}
 	}
-	var soon timing
-	if p.owesReport {
-		soon.by = now.Add(batchTime)
-	}
+	soon := timing{news: p.owesReport}
 	recent, large := now.Sub(p.reportedAt) < batchTime, len(result.Blocked) > plan.MaxReported
 	if !recent || !large || last.Reason != outcome.Reason || last.ObservedGeneration != p.workload.Generation {
 		return soon
