@@ -78,7 +78,9 @@ func Routine(before, after *argocd.Application) (routine, ready bool) {
 		return false, false
 	}
 	state, wasReady := argocd.Judge(after).State, before != nil && argocd.Judge(before).State == argocd.Ready
-	settled := wasReady && before.Rollout() == after.Rollout() && before.Annotations[v1alpha1.AnnotationUnproven] == ""
+	// Until its notes are off, it is still on its way: the write that removes them must not start a pass.
+	settled := wasReady && before.Rollout() == after.Rollout() &&
+		before.Annotations[v1alpha1.AnnotationUnproven]+before.Annotations[v1alpha1.AnnotationReminded] == ""
 	if settled || state == argocd.Failed || render.Edited(after) {
 		return false, false
 	}
