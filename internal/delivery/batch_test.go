@@ -120,6 +120,9 @@ func TestOnlyAStepTowardsBeingReadyIsRoutine(t *testing.T) {
 		test.change(after)
 		s.Expect("when "+name, fmt.Sprint(delivery.Routine(s.At(test.place), after)), test.want)
 	}
+	reminded := s.At("prod/dns").DeepCopy()
+	reminded.Annotations[v1alpha1.AnnotationReminded] = "2026-01-01T12:00:00Z"
+	s.Expect("when its reminder is removed", fmt.Sprint(delivery.Routine(reminded, s.At("prod/dns"))), "true false")
 	s.Expect("when it is gone", fmt.Sprint(delivery.Routine(s.At("c0/dns"), nil)), "false false")
 }
 
