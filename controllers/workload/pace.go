@@ -18,10 +18,16 @@ import (
 	"github.com/argofleet/argofleet/internal/kube/manifest"
 )
 
-// batchTime is how long a change from which nothing follows may wait for its pass, and a count for its report.
-const batchTime = time.Second
+const (
+	// batchTime is how long a change from which nothing follows may wait for its pass, and a count for its report.
+	batchTime = time.Second
+	// A plan takes longer the more Applications are on their way. So that a rollout's planning does not grow with
+	// the square of those, a rest follows that is restFactor times as long, up to maxRest.
+	restFactor = 10
+	maxRest    = 5 * time.Second
+)
 
-// pacer gathers the routine changes of a large rollout into one pass each batchTime. Any other starts one at once.
+// pacer gathers the routine changes of a large rollout into few passes. Any other starts one at once.
 type pacer struct {
 	mutex   sync.Mutex
 	queue   workqueue.TypedDelayingInterface[reconcile.Request]
@@ -38,7 +44,12 @@ type batch struct {
 	due bool
 	// held is true once a cluster or one of its Applications has been put on hold.
 	held bool
+	// began is when the pass did, and rest the least time from its plan to one that nothing calls for.
+	began time.Time
+	rest  time.Duration
 }
+
+func (b *batch) wait() time.Duration { return max(batchTime, b.rest) }
 
 func (b *batch) open() bool { return b.Size > 0 && !b.due }
 
@@ -71,27 +82,32 @@ func (p *pacer) begin(key types.NamespacedName) {
 		p.batches[key] = &batch{}
 	}
 	b := p.batches[key]
-	b.planning, b.changed, b.due, b.held = true, false, false, false
+	b.planning, b.changed, b.due, b.held, b.began = true, false, false, false, time.Now()
 }
 
 // planned judges by a new plan what has happened while that was made. Only its first call after begin counts.
-func (p *pacer) planned(key types.NamespacedName, allowed delivery.Batch) {
+// It returns the rest that is due.
+func (p *pacer) planned(key types.NamespacedName, allowed delivery.Batch) time.Duration {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	b := p.batches[key]
 	if b == nil || !b.planning {
-		return
+		return 0
 	}
-	b.Batch, b.planning = allowed, false
+	b.Batch, b.planning, b.rest = allowed, false, 0
+	if allowed.Size > 0 {
+		b.rest = min(restFactor*time.Since(b.began), maxRest)
+	}
 	for _, cluster := range b.ready {
 		b.count(cluster)
 	}
 	b.ready = nil
 	if request := (reconcile.Request{NamespacedName: key}); b.changed && b.open() {
-		p.queue.AddAfter(request, batchTime)
+		p.queue.AddAfter(request, b.wait())
 	} else if b.changed {
 		p.queue.Add(request)
 	}
+	return b.rest
 }
 
 // due reports whether the next pass may have something to write.
@@ -155,7 +171,7 @@ func (p *pacer) putOff(owner reconcile.Request, requests []reconcile.Request, no
 	case b.planning && !b.due:
 		b.changed = true
 	case b.open():
-		p.queue.AddAfter(owner, batchTime)
+		p.queue.AddAfter(owner, b.wait())
 	default:
 		return requests
 	}

@@ -91,6 +91,25 @@ func TestOnlyTheLastApplicationOfAStageStartsAPassAtOnce(t *testing.T) {
 	})
 }
 
+func TestASlowPlanIsFollowedByALongerRest(t *testing.T) {
+	for took, rest := range map[time.Duration]time.Duration{300 * time.Millisecond: 3 * time.Second, time.Minute: maxRest} {
+		synctest.Test(t, func(t *testing.T) {
+			f := underWay(t)
+			key := f.pass().key
+			allowed := f.pacer.batches[key].Batch
+			f.pacer.begin(key)
+			time.Sleep(took)
+			equal(t, "the rest", f.pacer.planned(key, allowed), rest)
+			f.turn(f.applications()[0], "Healthy")
+			time.Sleep(rest - time.Millisecond)
+			equal(t, "passes during it", f.wakes(), 0)
+			time.Sleep(time.Millisecond)
+			equal(t, "passes after it", f.wakes(), 1)
+			equal(t, "a failure starting one", f.turn(f.applications()[1], "Degraded"), true)
+		})
+	}
+}
+
 func TestAFailureStartsAPassAtOnce(t *testing.T) {
 	f := underWay(t)
 	equal(t, "progress starting one", f.turn(f.applications()[0], "Progressing"), false)

@@ -41,7 +41,9 @@ func (c *Controller) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	sameInstance := func(ctx context.Context, changed client.Object) []reconcile.Request {
 		return c.concernedByCluster(ctx, workloads, changed)
 	}
-	c.diagnoses.Limit, c.clusterLists.watched = maxDiagnoses, true
+	// Each pass of a large rollout has new suspects, so finding nothing about one must not start the next pass.
+	c.diagnoses.Limit, c.diagnoses.QuietIfZero = maxDiagnoses, true
+	c.clusterLists.watched = true
 	wake := handler.EnqueueRequestsFromMapFunc
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})
 	// Applications, projects and cluster Secrets are in a home, and are watched through the registry.

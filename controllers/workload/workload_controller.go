@@ -163,9 +163,12 @@ func (p *pass) run(ctx context.Context) *status.Outcome {
 	if err := cmp.Or(err, p.unread); err != nil {
 		return status.Of(err)
 	}
-	p.pacer.planned(p.key, planned.Batch)
+	rest := p.pacer.planned(p.key, planned.Batch)
 	outcome := p.carryOut(ctx, &state, planned)
 	if !p.gaveWay.Load() && !p.stoppedForNews.Load() {
+		if outcome.After > 0 {
+			outcome.After = max(outcome.After, rest)
+		}
 		return outcome
 	}
 	// The plan counts on all its writes, such as those of a deletionPolicy.

@@ -44,6 +44,8 @@ type Job[Input, Result any] struct {
 type Pool[Input, Result any] struct {
 	// Limit is how many jobs may run at once. With none, a job that hangs delays no other.
 	Limit int64
+	// QuietIfZero wakes no resource for a first result that is the zero value.
+	QuietIfZero bool
 
 	mutex sync.Mutex
 	tasks map[types.NamespacedName]map[string]*task[Input, Result]
@@ -218,7 +220,7 @@ func (p *Pool[I, R]) serve(t *task[I, R], job Job[I, R]) {
 func (p *Pool[I, R]) record(t *task[I, R], result R) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	news := t.round == 0 || !reflect.DeepEqual(result, t.result)
+	news := (t.round == 0 && !p.QuietIfZero) || !reflect.DeepEqual(result, t.result)
 	if t.round == 0 {
 		close(t.answered)
 	}

@@ -228,3 +228,16 @@ func TestAPoolServesOneControllerAndLogsNoInput(t *testing.T) {
 		f.expect(fmt.Sprint(&f.Pool), "background jobs for string")
 	})
 }
+
+func TestAQuietPoolWakesNobodyForFindingNothing(t *testing.T) {
+	for result, want := range map[string]int{"": 0, "something": 1} {
+		inPool(t, 0, func(f *fixture) {
+			f.QuietIfZero = true
+			f.Ask(prod, f.job("key", 0, result))
+			time.Sleep(time.Minute)
+			if _, known := f.Results(prod)["key"]; !known || len(f.woken) != want {
+				f.t.Errorf("%q is known: %t, and wakes %d times, want %d", result, known, len(f.woken), want)
+			}
+		})
+	}
+}
