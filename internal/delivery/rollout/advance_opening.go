@@ -38,7 +38,9 @@ func (h *History) approved(stage *Stage, r *Rollout) bool {
 			return false
 		}
 		stands := earlier.Number() >= begun && !earlier.Withdrawn && !h.overtakenIn(stage, earlier)
-		return earlier == r || (stands && earlier.Number() < r.Number() && h.SameOn(earlier, r, stage.Clusters...))
+		// With its clusters away, as after a typo in a selector, any two rollouts would look the same.
+		canTell := earlier.Number() < r.Number() && len(stage.Clusters) > 0
+		return earlier == r || (stands && canTell && h.SameOn(earlier, r, stage.Clusters...))
 	})
 }
 

@@ -222,3 +222,19 @@ func TestAnApprovalDoesNotStandForAReturnToWhatAStageHasLeftBehind(t *testing.T)
 	s.Expect("prod", s.PathOf("prod/dns"), "v3")
 	s.BlockedBy(v1alpha1.ReasonWaitingForApproval, "rollout 4")
 }
+
+func TestAnApprovalDoesNotPassToAChangeWhileTheStagesClustersAreAway(t *testing.T) {
+	s := gated(t, v1alpha1.Stage{Approval: true})
+	s.Change("v2")
+	s.RunOn()
+	s.Decide(v1alpha1.ActionApprove, s.Newest(), "prod")
+	s.RunOn()
+	s.Change("v3")
+	s.RunOn()
+	all := s.Clusters
+	s.Clusters = all[:1:1]
+	s.PassAnyhow()
+	s.Clusters = all
+	s.RunOn()
+	s.Expect("prod", s.PathOf("prod/dns"), "v2")
+}
