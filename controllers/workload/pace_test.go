@@ -58,6 +58,16 @@ func (f *fixture) turn(before argocd.Application, health string) (atOnce bool) {
 	return len(f.pacer.filter(event, event.Owners(manifest.WorkloadOwner))) > 0
 }
 
+// onCreate calls back before each Application is created.
+func (f *fixture) onCreate(call func(client.Object)) {
+	f.refuse = func(object client.Object) error {
+		if _, is := object.(*argocd.Application); is {
+			call(object)
+		}
+		return nil
+	}
+}
+
 // onPatch calls back before each patch of an Application, with their count so far.
 func (f *fixture) onPatch(call func(count int32)) *atomic.Int32 {
 	var count atomic.Int32
@@ -321,12 +331,7 @@ func TestCreatesThatAPassLeavesOutNeedNoLaterPatch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t)
 		f.apply("platform", many("v1"))
-		f.refuse = func(object client.Object) error {
-			if _, is := object.(*argocd.Application); is {
-				time.Sleep(2 * leastWriting)
-			}
-			return nil
-		}
+		f.onCreate(func(client.Object) { time.Sleep(2 * leastWriting) })
 		patches := f.onPatch(func(int32) {})
 		f.reconcile()
 		equal(t, "the first pass stopping early", len(f.applications()) < manyApps, true)
@@ -343,13 +348,10 @@ func TestAChangeIsTimedFromItsWriteAndNotFromItsPlan(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t)
 		f.apply("platform", many("v1"))
-		f.refuse = func(object client.Object) error {
-			if _, is := object.(*argocd.Application); is {
-				expectChangedNow(t, object)
-				time.Sleep(time.Second)
-			}
-			return nil
-		}
+		f.onCreate(func(object client.Object) {
+			expectChangedNow(t, object)
+			time.Sleep(time.Second)
+		})
 		f.reconcile()
 		f.refuse = nil
 		f.reconcile()

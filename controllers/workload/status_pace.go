@@ -23,13 +23,13 @@ type timing struct {
 
 // timeReport has news told soon, and counts at most once in batchTime. A small fleet's are always told.
 func (p *pass) timeReport(result *delivery.Result, outcome *status.Outcome) timing {
-	now, last := p.Clock.Now(), status.ReadyCondition(p.workload)
+	last := status.ReadyCondition(p.workload)
 	unanswered := func(ruling rollout.Ruling) bool { return !answered(ruling.Decision) }
 	if len(result.Transitions) > 0 || slices.ContainsFunc(result.Rulings, unanswered) {
 		return timing{news: true}
 	}
 	soon := timing{news: p.owesReport}
-	recent, large := now.Sub(p.reportedAt) < batchTime, len(result.Blocked) > plan.MaxReported
+	recent, large := p.Clock.Since(p.reportedAt) < batchTime, len(result.Blocked) > plan.MaxReported
 	if !recent || !large || last.Reason != outcome.Reason || last.ObservedGeneration != p.workload.Generation {
 		return soon
 	}

@@ -56,10 +56,13 @@ func TestANewClusterKeepsTheDefaultThatItCameWith(t *testing.T) {
 	s.Expect("its path after the soak", s.PathOf("late/dns"), "large")
 }
 
-func TestANewClusterGetsNoRevisionOfARefThatItsStageHasPassedWithout(t *testing.T) {
+// promotedUnresolved has passed rollout 1 while Git was down. Git is back, and the canary is getting rollout 2.
+func promotedUnresolved(t *testing.T, prodVars map[string]string) *deliverytest.Script {
+	t.Helper()
 	s := deliverytest.NewScript(t, "canary", "prod")
 	s.Spec.Apps, s.Spec.Rollout.Stages = s.Spec.Apps[:1], []v1alpha1.Stage{deliverytest.StageOf("canary")}
 	s.Spec.Apps[0].Source.TargetRevision, s.GitDown = "${cluster.vars.branch:-main}", true
+	s.Clusters[1].Vars = prodVars
 	s.Pass()
 	s.Wait(time.Hour)
 	s.Pass()
@@ -69,6 +72,11 @@ func TestANewClusterGetsNoRevisionOfARefThatItsStageHasPassedWithout(t *testing.
 	s.GitDown = false
 	s.Webhook()
 	s.Pass("create canary/dns")
+	return s
+}
+
+func TestANewClusterGetsNoRevisionOfARefThatItsStageHasPassedWithout(t *testing.T) {
+	s := promotedUnresolved(t, nil)
 	s.Join("late")
 	s.Join("apart")
 	s.Clusters[3].Vars = map[string]string{"branch": "its-own"}
@@ -115,18 +123,7 @@ func TestRefsWithVariablesAreResolvedStagedAndPermitted(t *testing.T) {
 }
 
 func TestAReplacementGetsNoRevisionThatItsPredecessorWaitedFor(t *testing.T) {
-	s := deliverytest.NewScript(t, "canary", "prod")
-	s.Spec.Apps, s.Spec.Rollout.Stages = s.Spec.Apps[:1], []v1alpha1.Stage{deliverytest.StageOf("canary")}
-	s.Spec.Apps[0].Source.TargetRevision, s.GitDown = "${cluster.vars.branch:-main}", true
-	s.Clusters[1].Vars = map[string]string{"branch": "release"}
-	s.Pass()
-	s.Wait(time.Hour)
-	s.Pass()
-	s.Decide(v1alpha1.ActionPromote, 1, "")
-	s.Pass()
-	s.GitDown = false
-	s.Webhook()
-	s.Pass("create canary/dns")
+	s := promotedUnresolved(t, map[string]string{"branch": "release"})
 	s.Clusters = s.Clusters[:1:1]
 	s.Join("late")
 	s.Clusters[1].Vars = map[string]string{"branch": "release"}
